@@ -1,0 +1,1 @@
+"""Who may act, and the hash-chained record of what they did."""

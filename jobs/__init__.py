@@ -1,0 +1,1 @@
+"""Runs, approvals and the workflows that carry them out."""

@@ -1,0 +1,1 @@
+"""The environment that the code was written for: era, interpreter, packages, cache."""

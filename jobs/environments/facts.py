@@ -1,0 +1,71 @@
+"""An environment as planned, as a recipe, and as built."""
+
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from projects.data import Data, Evidence
+
+
+class Wishes(Data):
+    """What a person chose. Whatever is None, RunFix works out."""
+
+    interpreter: str | None = None
+    """An executable to use as it is: nothing is installed."""
+    python: str | None = None
+    cutoff: date | None = None
+    manifest: str | None = None
+    """A manifest's path, or `imports` to use none."""
+    requirements: list[str] | None = None
+
+
+class Wanted(Data):
+    line: str
+    """A PEP 508 requirement."""
+    evidence: Evidence
+    trust: Literal["known", "unconfirmed", "url"] = "known"
+
+
+class EnvironmentPlan(Data):
+    interpreter: str | None = None
+    python: str
+    python_evidence: list[Evidence] = []
+    cutoff: date | None = None
+    cutoff_evidence: list[Evidence] = []
+    manifest: str | None = None
+    manifest_evidence: list[Evidence] = []
+    requirements: list[Wanted] = []
+    unconfirmed: list[Wanted] = []
+    """Imports with no known distribution. They are shown, and never installed unless a person adds them."""
+    deviations: list[Evidence] = []
+    """Where the plan departs from what the repository declares."""
+    warnings: list[Evidence] = []
+
+
+class Recipe(Data):
+    """Everything needed to build the same environment again."""
+
+    python: str
+    cutoff: date | None = None
+    pins: list[str] = []
+
+
+class Environment(Data):
+    python: Path
+    version: str
+    readable: list[Path]
+    """What a sandbox must let it see: the environment and its base interpreter."""
+    variables: dict[str, str] = {}
+    recipe: Recipe | None = None
+    """None for an interpreter that is used as it is."""
+    packages: dict[str, str]
+    deviations: list[Evidence] = []
+    reused: bool = False
+
+
+class BuildRequest(Data):
+    plan: EnvironmentPlan
+    home: Path
+    sandbox: str
+    result: Path
+    """Where the builder writes the `Environment`, as JSON, once it is whole."""

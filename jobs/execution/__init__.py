@@ -1,0 +1,1 @@
+"""Supervised commands, their sandboxes and their logs."""

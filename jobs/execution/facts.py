@@ -1,0 +1,37 @@
+"""A command to supervise, and how it ended."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from projects.data import Data
+
+
+class Confinement(Data):
+    """What a sandboxed command may touch, beyond the read-only system folders."""
+
+    readable: list[Path] = []
+    writable: list[Path] = []
+    hidden: list[Path] = []
+    """Covered even if they lie in a system folder. A readable or writable path inside one stays visible."""
+    network: bool = False
+
+
+class Launch(Data):
+    argv: list[str]
+    cwd: Path
+    env: dict[str, str]
+    """The child's whole environment."""
+    timeout: float
+    sandbox: str = "none"
+    confinement: Confinement = Confinement()
+
+
+class Ending(Data):
+    how: Literal["exited", "failed_to_start", "timed_out", "cancelled", "lost"]
+    """`lost`: the supervisor died, as in a reboot, and left no exit status."""
+    exit_code: int | None = None
+    signal: int | None = None
+    detail: str = ""
+    started: datetime
+    ended: datetime

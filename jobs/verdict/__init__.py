@@ -1,0 +1,1 @@
+"""How far a result was reproduced: metric readers, target matching and the ladder."""

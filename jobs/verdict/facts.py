@@ -1,0 +1,74 @@
+"""Targets, what a run produced, and the verdict on the two."""
+
+from enum import StrEnum
+from typing import Literal
+
+from projects.data import Data
+
+
+class Level(StrEnum):
+    """The ladder, lowest first."""
+
+    INSPECTED = "inspected"
+    PLAN_READY = "plan_ready"
+    EXECUTED = "executed"
+    COMPLETED = "completed"
+    METRICS_RECORDED = "metrics_recorded"
+    METRICS_MATCHED = "metrics_matched"
+    REPRODUCED = "reproduced"
+
+
+Outcome = Literal["failed_to_start", "timed_out", "cancelled", "failed", "completed", "process_exited"]
+
+
+class Spot(Data):
+    """A line of the run's log, or of a file that the run wrote, counted from 1."""
+
+    file: str | None = None
+    """None for the log."""
+    line: int | None = None
+    text: str = ""
+
+
+class Observation(Data):
+    name: str
+    """The canonical metric."""
+    label: str
+    """The name as the program printed it."""
+    value: float
+    split: Literal["train", "validation", "test"] | None = None
+    qualifier: str | None = None
+    step: int | None = None
+    at: Spot
+
+
+class Comparison(Data):
+    claim: str
+    """The target as it was typed."""
+    status: Literal["match", "mismatch", "missing", "ambiguous"]
+    observed: float | None = None
+    observation: Observation | None = None
+    gap: float | None = None
+    tolerance: float | None = None
+    tolerance_by: Literal["default", "user"] | None = None
+    explanation: str
+    nearest: list[Observation] = []
+    """For a missing or ambiguous target, the readings that came closest to being it."""
+
+
+class Assessment(Data):
+    """What one attempt's output shows."""
+
+    outcome: Outcome
+    completion: Spot | None = None
+    swallowed_error: Spot | None = None
+    finals: list[Observation] = []
+    """The final value of each metric."""
+    comparisons: list[Comparison] = []
+
+
+class Verdict(Data):
+    level: Level
+    why_not_higher: str | None
+    notes: list[str] = []
+    limitations: list[str] = []

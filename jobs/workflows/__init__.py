@@ -1,0 +1,1 @@
+"""What a run does, as plain functions over a journal."""

@@ -1,0 +1,132 @@
+"""What a scan finds. Paths are POSIX and relative to the repository's root."""
+
+from typing import Literal
+
+from projects.data import Data, Evidence, Location
+
+
+class Command(Data):
+    """A command that the README, or a script that it names, tells the reader to type."""
+
+    kind: Literal["install", "download", "prepare", "run"]
+    argv: list[str]
+    cwd: str = "."
+    env: dict[str, str] = {}
+    at: Location
+    script: str | None = None
+    """The repository's file that the command starts, if there is one."""
+    problems: list[str] = []
+    """Why it may not work as written: a placeholder, a missing script, an unknown flag."""
+
+
+class Argument(Data):
+    flags: list[str]
+    default: str | None = None
+    required: bool = False
+    takes_value: bool = True
+    choices: list[str] = []
+    at: Location
+
+
+class EntryPoint(Data):
+    path: str
+    score: int
+    evidence: list[Evidence]
+
+
+class Config(Data):
+    path: str
+    seeds: list[Evidence] = []
+    parameters: list[Evidence] = []
+
+
+class DataPath(Data):
+    path: str
+    status: Literal["ready", "missing", "unknown"]
+    note: str
+    at: Location
+
+
+class Declared(Data):
+    """One requirement of a manifest."""
+
+    name: str
+    """The canonical distribution name as written; conda names are given as the index knows them."""
+    specifier: str = ""
+    extras: list[str] = []
+    marker: str | None = None
+    url: str | None = None
+    raw: str
+    at: Location
+
+
+class Manifest(Data):
+    path: str
+    kind: Literal["conda", "requirements", "pyproject", "setup", "pipfile", "lock", "readme"]
+    requirements: list[Declared]
+    python: Declared | None = None
+    indexes: list[Evidence] = []
+    """Extra indexes and find-links that it asks for; the text is the URL."""
+    unread: list[Evidence] = []
+    """Lines that could not be understood."""
+
+
+class Import(Data):
+    module: str
+    """Dotted and absolute: a relative import is resolved."""
+    names: list[str] = []
+    line: int
+    origin: Literal["own", "stdlib", "third_party"]
+    optional: bool = False
+    """Guarded by try/except or by a condition."""
+    lazy: bool = False
+    """Inside a function."""
+    file: str | None = None
+    """For an own module, its file."""
+    root: str | None = None
+    """For an own module, the folder that must be on the import path."""
+
+
+class SourceFile(Data):
+    """A Python file or a notebook."""
+
+    imports: list[Import] = []
+    uses: dict[str, int] = {}
+    """Dotted names from other packages with aliases resolved (`numpy.float`), and the first line of each."""
+    arguments: list[Argument] = []
+    opens: dict[str, int] = {}
+    """Path literals that it reads, and the first line of each."""
+    python2: Evidence | None = None
+    """Something that only Python 2 accepts."""
+    min_python: str | None = None
+    min_python_line: int | None = None
+    syntax_error: Evidence | None = None
+    """Set only when no Python accepts the file."""
+    gpu: list[Evidence] = []
+    downloads: list[Evidence] = []
+
+
+class Package(Data):
+    """A third-party package that the code imports."""
+
+    module: str
+    distribution: str | None
+    """None when the import name is not in the kept map. It is never guessed."""
+    at: Location
+
+
+class Scan(Data):
+    readme: str | None = None
+    commands: list[Command] = []
+    """Every kind; the run commands come best first."""
+    entrypoints: list[EntryPoint] = []
+    configs: list[Config] = []
+    data: list[DataPath] = []
+    lfs_pointers: list[Location] = []
+    absent_submodules: list[Evidence] = []
+    manifests: list[Manifest] = []
+    """Highest priority first."""
+    packages: list[Package] = []
+    cuda_tags: list[Evidence] = []
+    files: dict[str, SourceFile] = {}
+    warnings: list[Evidence] = []

@@ -1,0 +1,1 @@
+"""Bringing a repository in without touching it: snapshots, private clones and safe git."""

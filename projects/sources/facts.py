@@ -1,0 +1,48 @@
+"""Where a repository comes from, and the state in which RunFix found it."""
+
+from datetime import date
+from typing import Literal
+
+from projects.data import Data
+
+
+class Source(Data):
+    kind: Literal["url", "folder", "archive"]
+    location: str
+    """A git URL, or an absolute path."""
+    revision: str | None = None
+
+
+class History(Data):
+    """Dates that tell when the code was written."""
+
+    last_commit: date | None = None
+    last_code_commit: date | None = None
+    median_code_commit: date | None = None
+    newest_file: date | None = None
+    """For a source with no git history: the newest modification date of a code file."""
+
+
+class Link(Data):
+    """Git-ignored data in the user's folder, linked into clones and not copied."""
+
+    path: str
+    target: str
+
+
+class TreeState(Data):
+    commit: str | None
+    """None when the source is not a git repository."""
+    branch: str | None = None
+    uncommitted: list[str] = []
+    """Paths that differ from the commit. They are carried over, and kept as a diff."""
+    history: History = History()
+    links: list[Link] = []
+    fingerprint: str
+    """Equal for two snapshots with the same content."""
+
+
+class FileChange(Data):
+    path: str
+    change: Literal["created", "modified", "deleted"]
+    size: int = 0

@@ -1,0 +1,1 @@
+"""The Django project and the ways in. No business rule lives here."""

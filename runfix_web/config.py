@@ -1,0 +1,40 @@
+"""What an installation can set, each as a `RUNFIX_…` environment variable."""
+
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RUNFIX_", env_nested_delimiter="__", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("runfix", appauthor=False))
+    database_url: str | None = None
+    workers: int = Field(default=2, ge=1)
+    approval_hours: float = Field(default=24, gt=0)
+    """How long a request waits for a decision."""
+    grant_hours: float = Field(default=72, gt=0)
+    """How long an approval goes on covering its run's later steps."""
+    enable_execution: bool = True
+    enable_install: bool = True
+    enable_write: bool = True
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+
+def secret_key(home: Path) -> str:
+    """This installation's key, made on first use. The home is private, since it holds the signing key too."""
+    home.mkdir(parents=True, exist_ok=True, mode=0o700)
+    path = home / "secret-key"
+    with FileLock(home / "setup.lock"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+    return path.read_text().strip()

@@ -1,0 +1,1 @@
+"""The browser console: htmx views and Channels consumers."""

@@ -1,0 +1,101 @@
+"""Django's settings, derived from `Config`."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+
+from runfix_web.config import Config, secret_key
+
+RUNFIX = Config()
+RUNFIX_HOME = RUNFIX.home
+SECRET_KEY = secret_key(RUNFIX_HOME)
+
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DEBUG = False
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+USE_I18N = False
+TIME_ZONE = "UTC"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "django_htmx",
+    "django_q",
+    "audit",
+    "projects",
+    "jobs",
+]
+
+if RUNFIX.database_url:
+    _database: dict[str, Any] = dict(dj_database_url.parse(RUNFIX.database_url))
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": RUNFIX_HOME / "runfix.sqlite3"}
+if "sqlite" in _database["ENGINE"]:
+    # Without IMMEDIATE, a transaction that reads and then writes fails at once, whatever the timeout.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL",
+    }
+else:
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20}
+DATABASES = {"default": _database}
+
+# A task is only a wake-up: `jobs.engine` claims runs and recovers lost ones, so none is delivered twice.
+Q_CLUSTER = {
+    "name": "runfix",
+    "orm": "default",
+    "workers": RUNFIX.workers,
+    "queue_limit": 1,
+    "poll": 0.1,
+    "timeout": 10**8,
+    "retry": 10**9,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "save_limit": -1,
+    "scheduler": False,
+    "daemonize_workers": False,
+    "log_level": "WARNING",
+}
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+
+# Cookies ignore the port, so two installations on one host need their own names.
+_INSTALLATION = hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"runfix_session_{_INSTALLATION}"
+CSRF_COOKIE_NAME = f"runfix_csrf_{_INSTALLATION}"
