@@ -1,0 +1,86 @@
+"""The one place for platform branches. Standard library only."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+IS_WINDOWS = sys.platform == "win32"
+IS_LINUX = sys.platform == "linux"
+IS_MACOS = sys.platform == "darwin"
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def venv_bin(prefix: Path) -> Path:
+    return prefix / ("Scripts" if IS_WINDOWS else "bin")
+
+
+def venv_python(prefix: Path) -> Path:
+    return venv_bin(prefix) / ("python.exe" if IS_WINDOWS else "python")
+
+
+def new_group_options() -> dict[str, Any]:
+    """`Popen` options for a child that leads its own process group, which Ctrl-C does not reach."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def detached_options() -> dict[str, Any]:
+    """`Popen` options for a child that also survives the closing of our terminal."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
+def leave_parent() -> None:
+    """Carry on as nobody's child, so that ending the starter's process tree does not end this process."""
+    if sys.platform != "win32" and os.fork():
+        os._exit(0)
+
+
+def signal_group(leader: int, *, force: bool) -> None:
+    """Ask a process group to end, or kill it. Windows can kill only the leader."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(leader, signal.SIGTERM if force else signal.CTRL_BREAK_EVENT)
+        else:
+            os.killpg(leader, signal.SIGKILL if force else signal.SIGTERM)
+
+
+def group_of(pid: int) -> int | None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            return os.getpgid(pid)
+    return None
+
+
+def adopt_orphans() -> None:
+    """On Linux, become the parent of every descendant that loses its own, so that none slips away."""
+    if sys.platform == "linux":
+        import ctypes  # Slow to import, and only the supervisor needs it.
+
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def reap_orphans(keep: int) -> None:
+    """Clear away adopted children that have ended, leaving the exit status of `keep` to be collected."""
+    if sys.platform == "linux":
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)) is not None:
+                if ended.si_pid == keep:
+                    return
+                os.waitpid(ended.si_pid, 0)
+
+
+def start_ticks(pid: int) -> str | None:
+    """Linux's record of when a process started, which setting the clock does not move. None elsewhere."""
+    if not IS_LINUX:
+        return None
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    after_name = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    return f"{boot[:8]}.{int(after_name[19])}"
