@@ -1,0 +1,38 @@
+"""Who acts, and through which way in."""
+
+import getpass
+from dataclasses import dataclass
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+
+
+@dataclass(frozen=True)
+class Actor:
+    user: User | None
+    """None when RunFix acts on its own."""
+    via: str
+    """The way in: console, cli, worker and so on."""
+
+    @property
+    def name(self) -> str:
+        return self.user.get_username() if self.user else "RunFix"
+
+
+WORKER = Actor(user=None, via="worker")
+
+
+def first_user() -> User:
+    """The installation's first user, made on first use. They sign in by link, so have no password."""
+    if user := User.objects.order_by("pk").first():
+        return user
+    # Processes that race here choose the same name, and the name is unique.
+    user, _ = User.objects.get_or_create(username=_login_name(), defaults={"password": make_password(None)})
+    return user
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run under a user id that has no name.
+        return "owner"

@@ -1,0 +1,55 @@
+"""The chain's tables. Entries are written by `audit.chain.record` alone."""
+
+import json
+from typing import Any
+
+from django.db import models
+
+from audit.evidence import EvidenceFile
+
+
+class Entry(models.Model):
+    id = models.BigIntegerField(primary_key=True)
+    """Equal to `sequence`. Being unique, it refuses a fork even if the lock were to fail."""
+    sequence = models.BigIntegerField(db_index=True)
+    at = models.DateTimeField()
+    actor = models.TextField()
+    via = models.TextField()
+    action = models.TextField()
+    summary = models.TextField()
+    # Not foreign keys: the record outlives projects and runs.
+    project_id = models.BigIntegerField(null=True, db_index=True)
+    run_id = models.BigIntegerField(null=True, db_index=True)
+    canonical = models.TextField()
+    previous_hash = models.CharField(max_length=64)
+    hash = models.CharField(max_length=64)
+    seal = models.CharField(max_length=64)
+    """A keyed digest of `hash`, which nobody can compute from the database alone."""
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name_plural = "entries"
+
+    def __str__(self) -> str:
+        return f"{self.sequence}: {self.summary}"
+
+    @property
+    def details(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.canonical)["details"])
+        except (ValueError, TypeError, KeyError):  # A tampered entry must still be listed.
+            return {}
+
+    @property
+    def evidence(self) -> list[EvidenceFile]:
+        try:
+            return [EvidenceFile(**file) for file in json.loads(self.canonical)["evidence"]]
+        except (ValueError, TypeError, KeyError):
+            return []
+
+
+class AppendLock(models.Model):
+    """One row. Updating it makes writers take turns, on SQLite and PostgreSQL alike."""
+
+    def __str__(self) -> str:
+        return "the chain's append lock"
