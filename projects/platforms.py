@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -75,6 +76,20 @@ def reap_orphans(keep: int) -> None:
                 if ended.si_pid == keep:
                     return
                 os.waitpid(ended.si_pid, 0)
+
+
+def widen_pipe(descriptor: int, size: int) -> None:
+    """On Linux, let a pipe hold `size` bytes, so that a fast writer need not wait for its reader."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, size)
+
+
+def find_program(name: str, path: str | None) -> str:
+    """The program as found on a child's PATH. Left alone, Windows would search ours."""
+    return (shutil.which(name, path=path) if IS_WINDOWS else None) or name
 
 
 def start_ticks(pid: int) -> str | None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -103,6 +104,20 @@ def spawn(
         )
 
 
+def spawn_detached(argv: Argv, *, env: Mapping[str, str], cwd: Path, stdin: bytes) -> str:
+    """Start a program that outlives us, and return what it prints before it closes its output."""
+    pipe, options = subprocess.PIPE, platforms.detached_options()
+    process = subprocess.Popen(
+        argv, env=env, cwd=cwd, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, **options
+    )
+    assert process.stdin and process.stdout
+    threading.Thread(target=process.wait, daemon=True).start()  # So that it leaves no zombie.
+    with contextlib.suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(stdin)
+    with process.stdout:
+        return process.stdout.read().decode(errors="replace")
+
+
 def why_not_started(argv: Argv, error: OSError | ValueError) -> str:
     if not isinstance(error, OSError):
         return f"{argv[0]} could not start: {error}"
@@ -137,12 +152,8 @@ def with_descendants(roots: Iterable[psutil.Process]) -> list[psutil.Process]:
     return list(found)
 
 
-def end_processes(
-    find: Callable[[], Iterable[psutil.Process]],
-    grace: float,
-    spared: Callable[[psutil.Process], bool] = lambda _: False,
-) -> None:
-    """Ask all that `find` returns to end, except the `spared`; after `grace` seconds kill whatever is left.
+def end_processes(find: Callable[[], Iterable[psutil.Process]], grace: float) -> None:
+    """Ask all that `find` returns to end; after `grace` seconds kill whatever is left.
 
     `find` is asked again and again, since a process can start others while it ends.
     """
@@ -156,7 +167,7 @@ def end_processes(
             with contextlib.suppress(psutil.Error):
                 if time.monotonic() >= force_at:
                     each.kill()
-                elif not earlier and not spared(each):
+                elif not earlier:
                     each.terminate()
         time.sleep(0.02)
 

@@ -45,7 +45,7 @@ def wrap(argv: Sequence[str], cwd: Path, confinement: Confinement) -> list[str]:
 
 def _mounts(confinement: Confinement) -> Iterator[str]:
     """Parents are mounted before their children, so the most specific rule for a path wins."""
-    readable = [*confinement.readable, *_base_interpreters(confinement.readable)]
+    readable = [*confinement.readable, *_base_interpreters([*confinement.readable, *confinement.writable])]
     system = _system_paths(confinement.network)
     mounts = dict.fromkeys(_real(system), "--ro-bind")
     granted = dict.fromkeys(_real(readable), "--ro-bind") | dict.fromkeys(
@@ -75,14 +75,12 @@ def _system_paths(network: bool) -> list[Path]:
 
 
 def _base_interpreters(paths: Iterable[Path]) -> Iterator[Path]:
-    """The installations that the venvs among `paths` were made from.
-
-    A venv that the command can write is no guide: a link planted there would open any folder next time.
-    """
+    """The Python installations that the venvs among `paths` were made from."""
     for prefix in paths:
         python = platforms.venv_python(prefix)
         if (prefix / "pyvenv.cfg").is_file() and python.is_symlink():
             base = python.resolve().parent.parent
+            # The link may have been planted by an earlier command, to have some other folder mounted.
             if _is_narrow(base) and any(base.glob("lib*/python*/os.py")):
                 yield from (base, python)
 

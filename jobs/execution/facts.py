@@ -25,6 +25,8 @@ class Launch(Data):
     timeout: float
     sandbox: str = "none"
     confinement: Confinement = Confinement()
+    log_limit: int = 2 * 1024**3
+    """Bytes. A command that prints more is stopped, since a log with a gap would be false evidence."""
 
 
 class Ending(Data):
