@@ -68,8 +68,13 @@ Q_CLUSTER = {
     "log_level": "WARNING",
 }
 
+ROOT_URLCONF = "runfix_web.urls"
+LOGIN_URL = "signed-out"
 MIDDLEWARE = [
+    "runfix_web.console.middleware.stream_files",
+    "runfix_web.console.middleware.content_security_policy",
     "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -94,8 +99,11 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
 
 # Cookies ignore the port, so two installations on one host need their own names.
 _INSTALLATION = hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]
 SESSION_COOKIE_NAME = f"runfix_session_{_INSTALLATION}"
 CSRF_COOKIE_NAME = f"runfix_csrf_{_INSTALLATION}"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

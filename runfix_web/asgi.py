@@ -1,0 +1,8 @@
+"""What daphne serves."""
+
+import os
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "runfix_web.settings")
+application = get_asgi_application()

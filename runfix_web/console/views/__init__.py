@@ -1,0 +1,1 @@
+"""The console's pages. Each reads rows or calls one operation."""
