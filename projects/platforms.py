@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import shlex
 import signal
 import subprocess
 import sys
@@ -99,3 +100,12 @@ def start_ticks(pid: int) -> str | None:
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     after_name = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
     return f"{boot[:8]}.{int(after_name[19])}"
+
+
+def write_launcher(path: Path, program: Path) -> None:
+    """A command called `path` that starts `program`. A symlink would hide a venv from its own Python."""
+    if IS_WINDOWS:
+        path.with_name(f"{path.name}.cmd").write_text(f'@"{program}" %*\n')
+    else:
+        path.write_text(f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n')
+        path.chmod(0o755)
