@@ -17,7 +17,7 @@ from audit.models import AppendLock, Entry
 
 
 def evidence_file(path: Path) -> EvidenceFile:
-    """Hash a file under `RUNFIX_HOME` that will not change again. It is slow: call it outside transactions."""
+    """Hash a file under `RUNFIX_HOME` that will not change again. Slow: call it outside transactions."""
     relative = path.resolve().relative_to(Path(settings.RUNFIX_HOME).resolve())
     return EvidenceFile(relative.as_posix(), file_digest(path), path.stat().st_size)
 
@@ -61,7 +61,7 @@ def record(
             **columns,
         )
         if key:
-            # The act has happened by then. If signing fails, that is logged and the next checkpoint covers it.
+            # The act is done by then: a failure to sign is logged, and the next checkpoint covers it.
             transaction.on_commit(lambda: checkpoints.advance(key, previous + 1, entry_hash), robust=True)
     return entry
 

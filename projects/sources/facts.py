@@ -28,6 +28,8 @@ class Link(Data):
 
     path: str
     target: str
+    """The file or folder that a sandbox must be able to read."""
+    digest: str = ""
 
 
 class TreeState(Data):
@@ -38,6 +40,8 @@ class TreeState(Data):
     """Paths that differ from the commit. They are carried over, and kept as a diff."""
     history: History = History()
     links: list[Link] = []
+    missing: list[str] = []
+    """Files of the commit whose content the repository lacks, as a partial clone may."""
     fingerprint: str
     """Equal for two snapshots with the same content."""
 
