@@ -1,0 +1,85 @@
+"""The `runfix` command: its table of commands, and the one place where errors become answers."""
+
+import io
+import sys
+import traceback
+from contextlib import nullcontext, redirect_stdout
+from typing import Annotated
+
+import typer
+
+from audit.errors import UserError
+from runfix_web.cli import web
+from runfix_web.cli.output import ExitCode, Output, Reply, failure
+
+_JSON_HELP = "Add --json to any command for one JSON object on stdout."
+
+app = typer.Typer(
+    add_completion=False,
+    epilog=_JSON_HELP,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (web.web, web.link):
+    app.command(epilog=_JSON_HELP)(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> Reply | None:
+    """Rebuilds and runs a paper's repository, and says how far its result was reproduced."""
+    if version:
+        from importlib import metadata
+
+        number = metadata.version("runfix-console")
+        return Reply({"version": number}, f"runfix {number}")
+    if context.invoked_subcommand is None:
+        raise UserError("usage", "Name a command. `runfix --help` lists them.")
+    return None
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # The flag is read here, so that it holds even when the rest can't be parsed.
+    output = Output(as_json="--json" in sys.argv)
+    arguments = [word for word in sys.argv[1:] if word != "--json"]
+    with redirect_stdout(sys.stderr) if output.as_json else nullcontext():
+        reply = _answer(arguments if sys.argv[1:] else ["--help"], output)
+    if reply is None:
+        return ExitCode.DONE
+    output.send(reply)
+    return reply.exit_code
+
+
+def _answer(arguments: list[str], output: Output) -> Reply | None:
+    try:
+        result = app(
+            arguments, prog_name="runfix", standalone_mode=False, obj=output, windows_expand_args=False
+        )
+    except UserError as error:
+        return failure(error.code, error.message)
+    except typer.TyperException as error:
+        path = getattr(getattr(error, "ctx", None), "command_path", "runfix")
+        return failure("usage", f"{error.format_message().rstrip('.')}. See `{path} --help`.")
+    except Exception as error:
+        return _crash(error)
+    if isinstance(result, int) and result:  # Typer turns Ctrl-C into an exit code.
+        return failure("interrupted", "The command was interrupted.", ExitCode.NO)
+    return result if isinstance(result, Reply) else None
+
+
+def _crash(error: Exception) -> Reply:
+    from django.db import InterfaceError, OperationalError
+
+    if isinstance(error, OperationalError | InterfaceError):
+        from runfix_web.server.startup import database_error
+
+        problem = database_error(error)
+        return failure(problem.code, problem.message, ExitCode.NO)
+    traceback.print_exception(error)
+    message = f"RunFix itself failed ({type(error).__name__}: {error}). Please report it with the traceback."
+    return failure("internal_error", message, ExitCode.NO)

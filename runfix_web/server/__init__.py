@@ -1,0 +1,1 @@
+"""Opening a home, and the processes that `runfix web` keeps going."""

@@ -1,0 +1,98 @@
+"""Loads Django on `RUNFIX_HOME`, setting the home up on first use."""
+
+import os
+import pkgutil
+from pathlib import Path
+
+import django
+from django.apps import apps
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError, connection
+from filelock import FileLock
+from pydantic import ValidationError
+
+from audit.errors import UserError
+
+_CONNECT_SECONDS = 10
+
+
+def open_home() -> None:
+    """Make the models usable. Whatever stands in the way is raised as a `UserError`."""
+    try:
+        load_django(pooled=False)
+        # The check is locked too: two first connections to SQLite can collide.
+        with FileLock(settings.RUNFIX_HOME / "migrate.lock"):
+            _migrate()
+    except OSError as error:
+        raise UserError(
+            "home_unwritable",
+            f"RunFix can't keep its state in {error.filename or 'its home'} ({error.strerror}). "
+            "Set RUNFIX_HOME to a folder that you can write to.",
+        ) from error
+    except DatabaseError as error:
+        raise database_error(error) from error
+
+
+def load_django(*, pooled: bool) -> None:
+    """Only the web server pools connections: a pool survives no fork, and hides why it can't connect."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "runfix_web.settings"
+    try:
+        database = settings.DATABASES["default"]
+        if not pooled and database["OPTIONS"].pop("pool", None):
+            database["OPTIONS"].setdefault("connect_timeout", _CONNECT_SECONDS)
+            database.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+        django.setup()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = "RUNFIX_" + "__".join(map(str, problem["loc"])).upper()
+        raise UserError("bad_setting", f"{name} is wrong: {problem['msg']}. Correct or unset it.") from None
+    except (ValueError, ImproperlyConfigured):
+        if not os.environ.get("RUNFIX_DATABASE_URL"):
+            raise
+        # The value stays out of the message, since it may hold a password.
+        raise UserError(
+            "bad_setting",
+            "RUNFIX_DATABASE_URL is not a PostgreSQL address. "
+            "Write it as postgres://USER:PASSWORD@HOST:PORT/NAME, or unset it to use SQLite.",
+        ) from None
+
+
+def database_error(error: Exception) -> UserError:
+    cause = str(error).strip().partition("\n")[0]
+    if connection.vendor == "sqlite":
+        advice = f"Check the disk and {connection.settings_dict['NAME']}, or restore it from a backup."
+    else:
+        advice = "Check that PostgreSQL is running, and that RUNFIX_DATABASE_URL is right."
+    return UserError("database_unavailable", f"The database can't be used ({cause}). {advice}")
+
+
+def _migrate() -> None:
+    applied, shipped = _applied_migrations(), _shipped_migrations()
+    if unknown := sorted(each for each in applied - shipped if each[0] in ("audit", "projects", "jobs")):
+        raise UserError(
+            "home_too_new",
+            f"{settings.RUNFIX_HOME} was last used by a newer RunFix (it has {'.'.join(unknown[0])}). "
+            "Upgrade RunFix, or set RUNFIX_HOME to another folder.",
+        )
+    if shipped - applied:
+        from django.core.management import call_command
+
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def _applied_migrations() -> set[tuple[str, str]]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return set(cursor.fetchall())
+
+
+def _shipped_migrations() -> set[tuple[str, str]]:
+    """By file name, which spares every command the import of them all."""
+    return {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path) / "migrations")])
+    }

@@ -1,0 +1,115 @@
+"""The process behind `runfix web`: it starts daphne and the workers, sweeps, and keeps both alive."""
+
+import logging
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection, HTTPException
+
+from django.conf import settings
+from django.db import connection
+
+from audit.errors import UserError
+from jobs.engine import hosts
+from jobs.engine.sweep import sweep
+from projects.text import read_text
+from runfix_web.server import address
+from runfix_web.server.pulse import START_SECONDS, Pulse
+from runfix_web.server.service import Service
+
+logger = logging.getLogger(__name__)
+
+_SWEEP_SECONDS = 0.15
+
+
+def serve(port: int, on_ready: Callable[[str], None]) -> None:
+    """Serve until Ctrl-C or SIGTERM. `on_ready` gets the URL once pages and workers both answer."""
+    with address.claim(settings.RUNFIX_HOME, port) as free_port:
+        Steward(free_port).run(on_ready)
+
+
+class Steward:
+    def __init__(self, port: int) -> None:
+        self._port = port
+        self._web = Service(settings.RUNFIX_HOME, "web", str(port))
+        self._workers = Service(settings.RUNFIX_HOME, "workers")
+        self._stopping = False
+        self._last_trouble = ""
+
+    def run(self, on_ready: Callable[[str], None]) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._ask_to_stop)
+        with ExitStack() as stack:
+            stack.callback(self._workers.stop)
+            stack.callback(self._web.stop)
+            hosts.register()
+            self._start_workers()
+            self._web.start()
+            if self._came_up():
+                on_ready(address.url_of(self._port))
+            while not self._stopping:
+                self._tend()
+                time.sleep(_SWEEP_SECONDS)
+
+    def _ask_to_stop(self, *_: object) -> None:
+        self._stopping = True
+
+    def _start_workers(self) -> None:
+        self._workers.stop()
+        self._pulse = Pulse()
+        self._workers.start()
+
+    def _came_up(self) -> bool:
+        deadline = time.monotonic() + START_SECONDS
+        while not self._stopping:
+            answered = hosts.silence() is not None
+            if answered and _healthy(self._port):
+                return True
+            for service in (self._web, self._workers):
+                if not service.alive:
+                    raise _not_started(service)
+            if time.monotonic() > deadline:
+                raise _not_started(self._web if answered else self._workers)
+            time.sleep(_SWEEP_SECONDS)
+        return False
+
+    def _tend(self) -> None:
+        """Trouble, such as a database that is away for a while, is told once and outlived."""
+        try:
+            self._revive()
+            sweep()
+        except Exception as error:
+            trouble = f"{type(error).__name__}: {error}".partition("\n")[0]
+            if trouble != self._last_trouble:
+                logger.warning("Runs are held up, and RunFix keeps trying. %s", trouble)
+            self._last_trouble = trouble
+            connection.close()
+        else:
+            if self._last_trouble:
+                logger.warning("Runs are moving again.")
+            self._last_trouble = ""
+
+    def _revive(self) -> None:
+        if not self._web.alive and self._web.may_restart:
+            self._web.start()
+            logger.warning("The web server stopped, and was started again. See %s.", self._web.log)
+        if not (self._workers.alive and self._pulse.beats()) and self._workers.may_restart:
+            self._start_workers()
+            logger.warning("The workers fell silent, and were started again. See %s.", self._workers.log)
+
+
+def _healthy(port: int) -> bool:
+    try:
+        with closing(HTTPConnection(address.LOOPBACK, port, timeout=5)) as client:
+            client.request("GET", "/healthz")
+            return client.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+
+
+def _not_started(service: Service) -> UserError:
+    last_line = read_text(service.log).strip().rpartition("\n")[2] or "no answer"
+    return UserError(
+        "server_not_started", f"The {service.role} process did not come up ({last_line}). See {service.log}."
+    )
