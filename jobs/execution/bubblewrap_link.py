@@ -20,7 +20,7 @@ class BubblewrapLink:
         self._status_reader, status_writer = os.pipe()
         self.descriptors = (settings_reader, status_writer)
         program, *rest = argv
-        # It would kill the helpers of a command the moment that the main process ends, with no polite warning.
+        # It would kill the helpers of a command the moment that the main process ends, with no warning.
         rest.remove("--die-with-parent")
         self.argv = [program, "--args", str(settings_reader), "--json-status-fd", str(status_writer), *rest]
 

@@ -29,7 +29,7 @@ class CommandFolder:
         self._ending = path / "ending.json"
 
     def take(self, claim: Claim) -> bool:
-        """True for exactly one caller, ever: renaming a folder is atomic, and fails if a full one is there."""
+        """True for one caller, ever: renaming a folder is atomic, and fails if a full one is there."""
         draft = Path(tempfile.mkdtemp(dir=self.path, prefix=".claim-"))
         (draft / self._claim.name).write_text(json.dumps(asdict(claim)))
         try:

@@ -117,6 +117,7 @@ class Supervisor:
             return [each for each in found if each.pid != os.getpid()]
 
         process.end_processes(others, GRACE_SECONDS)
+        platforms.kill_group(child.pid)  # Beyond Linux, an orphan that cleared its environment is unseen.
         child.poll()
         platforms.reap_orphans(keep=child.pid)
 
