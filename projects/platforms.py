@@ -45,11 +45,13 @@ def leave_parent() -> None:
         os._exit(0)
 
 
-def kill_group(leader: int) -> None:
-    """Kill a process group at one stroke. Windows has no such thing."""
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(leader, signal.SIGKILL)
+def signal_group(leader: int, *, force: bool) -> None:
+    """Ask a process group to end, or kill it. Windows can kill only the leader."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(leader, signal.SIGTERM if force else signal.CTRL_BREAK_EVENT)
+        else:
+            os.killpg(leader, signal.SIGKILL if force else signal.SIGTERM)
 
 
 def group_of(pid: int) -> int | None:

@@ -117,7 +117,8 @@ class Supervisor:
             return [each for each in found if each.pid != os.getpid()]
 
         process.end_processes(others, GRACE_SECONDS)
-        platforms.kill_group(child.pid)  # Beyond Linux, an orphan that cleared its environment is unseen.
+        # Beyond Linux, only its group gives away an orphan that cleared its environment.
+        platforms.signal_group(child.pid, force=True)
         child.poll()
         platforms.reap_orphans(keep=child.pid)
 
