@@ -1,0 +1,57 @@
+"""What one attempt's output shows: how it ended, its final metrics, and how they compare with the targets."""
+
+from pathlib import Path
+
+from jobs.execution.facts import Ending
+from jobs.verdict.comparison import compare
+from jobs.verdict.completion import Signs, output_file
+from jobs.verdict.facts import Assessment, Outcome
+from jobs.verdict.ledger import Ledger
+from jobs.verdict.lines import message_of, read_lines
+from jobs.verdict.readings import Interpreter, Reading
+from jobs.verdict.selection import finals
+from jobs.verdict.targets import parse_target, vocabulary_for
+from projects.scan.vocabulary import Vocabulary
+from projects.sources.facts import FileChange
+
+
+def assess(
+    log: Path,
+    ending: Ending,
+    root: Path,
+    changes: list[FileChange],
+    targets: list[str],
+    completion_regex: str | None = None,
+) -> Assessment:
+    """`changes` are the files that the run made or changed under `root`."""
+    wanted = [parse_target(text) for text in targets]
+    signs = Signs(completion_regex)
+    readings = _read_log(log, vocabulary_for(wanted), signs) if log.is_file() else []
+    observations = [reading.observation() for reading in finals(readings)]
+    completion = signs.completion or (observations[-1].at if observations else None)
+    if completion is None and signs.error is None:
+        completion = output_file(root, changes)
+    exited_cleanly = ending.how == "exited" and ending.exit_code == 0
+    return Assessment(
+        outcome=("completed" if completion else "process_exited") if exited_cleanly else _failure(ending),
+        completion=completion if exited_cleanly else None,
+        swallowed_error=signs.error if exited_cleanly else None,
+        finals=observations,
+        comparisons=[compare(target, readings, signs.error) for target in wanted],
+    )
+
+
+def _read_log(log: Path, vocabulary: Vocabulary, signs: Signs) -> list[Reading]:
+    interpreter, ledger = Interpreter(vocabulary), Ledger()
+    for number, line in read_lines(log):
+        message = message_of(line)
+        if signs.take(number, line, message):
+            for reading in interpreter.read(number, line, message):
+                ledger.add(reading)
+    return ledger.readings()
+
+
+def _failure(ending: Ending) -> Outcome:
+    if ending.how == "exited" or ending.how == "lost":
+        return "failed"
+    return ending.how

@@ -1,0 +1,127 @@
+"""One target against what a run produced, with the reason in a sentence."""
+
+import math
+
+from jobs.verdict.facts import Comparison, Spot
+from jobs.verdict.readings import UNNAMED, Reading, Standing
+from jobs.verdict.selection import finals, of_metric, select
+from jobs.verdict.targets import Target
+from jobs.verdict.tolerance import on_scale_of, tolerance_for
+
+MAX_NEAREST = 8
+_ROUNDING = 1e-9
+
+
+def compare(target: Target, readings: list[Reading], error: Spot | None) -> Comparison:
+    """`error` is the last one that the log shows: a value from the training loop before it is not final."""
+    chosen = select(target.meaning, readings)
+    if not chosen:
+        return _missing(target, readings)
+    last = chosen[-1]
+    if error and last.standing <= Standing.STEP and (error.line or 0) > last.line:
+        return Comparison(
+            claim=target.text,
+            status="missing",
+            explanation=f"The run gave {_cite(last)} during training, then hit an error on line {error.line}, "
+            "so that value is not a final result.",
+            nearest=[last.observation()],
+        )
+    judged = [_judge(target, reading) for reading in chosen]
+    if all(one.status == "match" for one in judged) or all(_agree(target, last, other) for other in chosen):
+        return next((one for one in judged if one.status != "match"), judged[-1])
+    return _ambiguous(target, chosen)
+
+
+def _judge(target: Target, reading: Reading) -> Comparison:
+    value = on_scale_of(target, reading.number, reading.metric)
+    found = Comparison(
+        claim=target.text,
+        status="mismatch",
+        observed=reading.number.value,
+        observation=reading.observation(),
+        explanation=f"The run ended with {_cite(reading)}, which matches nothing.",
+    )
+    if not math.isfinite(value):
+        return found
+    gap = float(f"{value - target.value:.10g}")
+    claimed = _show(target.value, target.percent)
+    details: dict[str, object] = {"gap": gap}
+    if target.relation == "=":
+        tolerance = float(f"{tolerance_for(target, reading.metric):.10g}")
+        holds = abs(gap) <= tolerance + _ROUNDING * abs(target.value)
+        by_default = target.tolerance is None
+        details |= {"tolerance": tolerance, "tolerance_by": "default" if by_default else "user"}
+        finding = (
+            f"{abs(gap):.4g} from the target of {claimed}, {'within' if holds else 'outside'} "
+            f"{'the default' if by_default else 'your'} tolerance of {tolerance:.4g}"
+        )
+    else:
+        holds = (gap if target.relation == ">=" else -gap) >= -_ROUNDING * abs(target.value)
+        bound = "at least" if target.relation == ">=" else "at most"
+        finding = f"which {'meets' if holds else 'misses'} the target of {bound} {claimed}"
+    explanation = f"The run gave {_cite(reading)}, {finding}.{_reservation(target, reading)}"
+    return found.model_copy(
+        update=details | {"status": "match" if holds else "mismatch", "explanation": explanation}
+    )
+
+
+def _reservation(target: Target, reading: Reading) -> str:
+    if reading.metric == UNNAMED:
+        return " The log does not name this metric; it was taken to be accuracy."
+    if target.meaning.split is None and reading.split == "validation":
+        return " This is a validation value, since the run gave no final test value."
+    if target.meaning.split == "test" and reading.split is None:
+        return " The log does not say which split this value is for."
+    return ""
+
+
+def _agree(target: Target, one: Reading, other: Reading) -> bool:
+    """Equal, or one is the other rounded for display."""
+    values = [on_scale_of(target, reading.number, reading.metric) for reading in (one, other)]
+    return all(map(math.isnan, values)) or math.isclose(*values, rel_tol=1e-3)
+
+
+def _ambiguous(target: Target, rivals: list[Reading]) -> Comparison:
+    distinct = list({reading.number.value: reading for reading in rivals}.values())
+    shown = sorted(distinct, key=lambda reading: reading.line)[-MAX_NEAREST:]
+    more = f", and {len(distinct) - len(shown)} more" if len(distinct) > len(shown) else ""
+    return Comparison(
+        claim=target.text,
+        status="ambiguous",
+        explanation=f"Several readings could be {target.name}, and they disagree: "
+        f"{'; '.join(map(_cite, shown))}{more}. Add a word of the right row or heading to the target's name.",
+        nearest=[reading.observation() for reading in shown],
+    )
+
+
+def _missing(target: Target, readings: list[Reading]) -> Comparison:
+    related = finals(of_metric(target.meaning, readings))[-MAX_NEAREST:]
+    explanation = f"The run gave no final value for {target.name}."
+    if related:
+        explanation += f" The nearest is {_cite(related[-1])}, which is {_difference(target, related[-1])}."
+    return Comparison(
+        claim=target.text,
+        status="missing",
+        explanation=explanation,
+        nearest=[reading.observation() for reading in related or finals(readings)[-MAX_NEAREST:]],
+    )
+
+
+def _difference(target: Target, reading: Reading) -> str:
+    if reading.standing is Standing.BEST:
+        return "the best value and not the final one"
+    if reading.standing is Standing.BATCH:
+        return "from part of the data"
+    if reading.split and reading.split != target.meaning.split:
+        return f"a {reading.split.replace('train', 'training')} value"
+    if reading.split is None and target.meaning.split:
+        return f"not marked as a {target.meaning.split} value"
+    return "another variant of the metric"
+
+
+def _cite(reading: Reading) -> str:
+    return f"{reading.label} = {_show(reading.number.value, reading.number.percent)} (line {reading.line})"
+
+
+def _show(value: float, percent: bool) -> str:
+    return f"{value:.6g}{'%' if percent else ''}"
