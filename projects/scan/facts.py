@@ -17,6 +17,8 @@ class Command(Data):
     """The repository's file that the command starts, if there is one."""
     problems: list[str] = []
     """Why it may not work as written: a placeholder, a missing script, an unknown flag."""
+    section: str = ""
+    """The README's headings above it."""
 
 
 class Argument(Data):
@@ -64,6 +66,8 @@ class Manifest(Data):
     path: str
     kind: Literal["conda", "requirements", "pyproject", "setup", "pipfile", "lock", "readme"]
     requirements: list[Declared]
+    constraints: list[Declared] = []
+    """From `-c` files: versions to keep to, should the package be installed."""
     python: Declared | None = None
     indexes: list[Evidence] = []
     """Extra indexes and find-links that it asks for; the text is the URL."""
@@ -95,14 +99,31 @@ class SourceFile(Data):
     """Dotted names from other packages with aliases resolved (`numpy.float`), and the first line of each."""
     arguments: list[Argument] = []
     opens: dict[str, int] = {}
-    """Path literals that it reads, and the first line of each."""
+    """Path literals that it reads, and the first line of each. Of a template, the fixed folder."""
+    writes: dict[str, int] = {}
+    """Path literals that it writes, likewise."""
+    import_roots: list[str] = []
+    """Folders that it adds to `sys.path`."""
+    main_guard: int | None = None
+    """The line of `if __name__ == "__main__"`."""
+    parser: int | None = None
+    """The line where it starts to read command-line arguments."""
+    all_arguments_known: bool = False
+    """`arguments` is complete, so any other flag would be refused."""
+    distributed: int | None = None
+    """The first line of code for several processes or GPUs."""
     python2: Evidence | None = None
     """Something that only Python 2 accepts."""
     min_python: str | None = None
     min_python_line: int | None = None
+    max_python: str | None = None
+    """Set when it uses `async` as a name."""
+    max_python_line: int | None = None
     syntax_error: Evidence | None = None
     """Set only when no Python accepts the file."""
     gpu: list[Evidence] = []
+    unguarded_gpu: list[Evidence] = []
+    """The part of `gpu` that runs whether or not there is a GPU."""
     downloads: list[Evidence] = []
 
 

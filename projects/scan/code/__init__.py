@@ -1,0 +1,1 @@
+"""What one Python file or notebook says, read from its syntax tree."""

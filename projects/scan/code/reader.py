@@ -1,0 +1,248 @@
+"""The facts of one file. They depend on its path and content alone, so they can be cached."""
+
+import ast
+import posixpath
+import re
+from contextlib import suppress
+
+from projects.data import Evidence
+from projects.scan.code.arguments import declares_argument, literal, read_argument
+from projects.scan.code.notebooks import code_of
+from projects.scan.code.parsing import Finding, parse
+from projects.scan.code.paths import ROOT, UNKNOWN, PathReader, fixed_part, last_name
+from projects.scan.code.walk import Walk, Within
+from projects.scan.data import names_data
+from projects.scan.facts import Argument, Import, SourceFile
+from projects.scan.knowledge import names
+from projects.scan.tree import evidence, folder_of, is_inside, join
+
+MAX_EVIDENCE = 50
+_GPU_DEVICE = re.compile(r"cuda(:|$)|/(device:)?gpu:", re.IGNORECASE)
+
+
+def read_source(path: str, text: str) -> SourceFile:
+    """Relative imports keep their dots, and no origin is settled: `imports.resolve` does both."""
+    if path.endswith(".ipynb"):
+        try:
+            text = code_of(text)
+        except ValueError as error:
+            return SourceFile(syntax_error=evidence(f"This is not a valid notebook: {error}", path))
+    parsed = parse(text)
+    walk = Walk()
+    with suppress(RecursionError):  # An absurdly deep expression costs the rest of its file.
+        walk.visit(parsed.module)
+    reader = _Reader(path, text, walk)
+    for node, within in walk.nodes:
+        with suppress(RecursionError):
+            reader.read(node, within)
+    if parsed.newer:
+        walk.syntax[int(parsed.newer[0].split(".")[1])] = parsed.newer[1]
+    minor = max(walk.syntax, default=None)
+    uses = reader.uses()
+    parsers = [line for name, line in uses.items() if name in names("code.parsers")]
+    parsers += [argument.at.line or 1 for argument in reader.arguments]
+    return SourceFile(
+        imports=reader.imports,
+        uses=uses,
+        arguments=reader.arguments,
+        all_arguments_known=reader.all_arguments_known(uses),
+        opens=reader.opens,
+        writes=reader.writes,
+        import_roots=reader.import_roots,
+        main_guard=walk.main_guard,
+        parser=min(parsers, default=None),
+        distributed=reader.distributed,
+        python2=_evidence(parsed.python2 or (reader.python2() if minor is None else None), path),
+        min_python=None if minor is None else f"3.{minor}",
+        min_python_line=None if minor is None else walk.syntax[minor],
+        max_python="3.6" if parsed.async_name else None,
+        max_python_line=parsed.async_name,
+        syntax_error=_evidence(parsed.error, path),
+        gpu=[reader.quote(line) for line in reader.gpu][:MAX_EVIDENCE],
+        unguarded_gpu=[reader.quote(line) for line, guard in reader.gpu.items() if not guard][:MAX_EVIDENCE],
+        downloads=[reader.quote(line) for line in reader.downloads[:MAX_EVIDENCE]],
+    )
+
+
+def _evidence(finding: Finding | None, path: str) -> Evidence | None:
+    return evidence(finding[0], path, finding[1]) if finding else None
+
+
+class _Reader:
+    def __init__(self, path: str, text: str, walk: Walk) -> None:
+        self.path, self.text, self.walk = path, text, walk
+        self.paths = PathReader(path)
+        self.lines = text.split("\n")
+        self.aliases: dict[str, str] = {}
+        self.bound: set[str] = set()
+        self.imports: list[Import] = []
+        self.arguments: list[Argument] = []
+        self.opens: dict[str, int] = {}
+        self.writes: dict[str, int] = {}
+        self.import_roots: list[str] = []
+        self.gpu: dict[int, bool] = {}
+        """Lines, and whether a check guards each."""
+        self.downloads: list[int] = []
+        self.distributed: int | None = None
+        self.old_names: dict[str, int] = {}
+        self.hidden_arguments = False
+
+    def read(self, node: ast.AST, within: int) -> None:
+        match node:
+            case ast.Call():
+                self._call(node, within)
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                self.bound.add(name)
+                self.paths.assign(name, node.value)
+            case ast.Import():
+                for alias in node.names:
+                    top = alias.name.partition(".")[0]
+                    self.aliases[alias.asname or top] = alias.name if alias.asname else top
+                    self._import(alias.name, [], node.lineno, within)
+            case ast.ImportFrom():
+                module = "." * node.level + (node.module or "")
+                self.aliases |= {a.asname or a.name: f"{module}.{a.name}" for a in node.names}
+                self._import(module, [alias.name for alias in node.names], node.lineno, within)
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._function(node)
+
+    def quote(self, line: int) -> Evidence:
+        return evidence("".join(self.lines[line - 1 : line]).strip(), self.path, line)
+
+    def uses(self) -> dict[str, int]:
+        found = {f"{each.module}.{name}": each.line for each in self.imports[::-1] for name in each.names}
+        for chain, line in self.walk.dotted.items():
+            head, _, rest = chain.partition(".")
+            if head in self.aliases:
+                found.setdefault(f"{self.aliases[head]}.{rest}", line)
+        return {name: line for name, line in found.items() if name[0] != "." and name[-1] != "*"}
+
+    def python2(self) -> Finding | None:
+        for name, line in self.old_names.items():
+            if name not in self.bound and name not in self.aliases:
+                return f"It uses {name}, which Python 3 does not have", line
+        return None
+
+    def all_arguments_known(self, uses: dict[str, int]) -> bool:
+        plain = "argparse.ArgumentParser" in uses and ".parse_args(" in self.text
+        return plain and bool(self.arguments) and not self.hidden_arguments
+
+    def _import(self, module: str, imported: list[str], line: int, within: int) -> None:
+        optional, lazy = bool(within & Within.CONDITION), bool(within & Within.FUNCTION)
+        self.imports.append(
+            Import(
+                module=module, names=imported, line=line, origin="third_party", optional=optional, lazy=lazy
+            )
+        )
+        if module == "__future__" and "annotations" in imported:
+            self.walk.syntax.setdefault(7, line)
+
+    def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        self.bound.add(node.name)
+        parameters = node.args.args
+        if node.args.posonlyargs:
+            self.walk.syntax.setdefault(8, node.lineno)
+        if node.returns or node.args.kwonlyargs or any(each.annotation for each in parameters):
+            self.walk.syntax.setdefault(0, node.lineno)
+        self.paths.values |= dict.fromkeys((each.arg for each in parameters), UNKNOWN)
+        for parameter, default in zip(parameters[::-1], node.args.defaults[::-1], strict=False):
+            self.paths.assign(parameter.arg, default)
+
+    def _call(self, call: ast.Call, within: int) -> None:
+        name = last_name(call.func)
+        full = self._full_name(call.func)
+        if name in names("code.readers") or name in names("code.writers"):
+            self._file_access(call, name)
+        elif declares_argument(name):
+            self._argument(call)
+        elif full in ("sys.path.append", "sys.path.insert") and call.args:
+            self._import_root(self.paths.read(call.args[-1]))
+        elif name in names("code.distributed"):
+            self.distributed = self.distributed or call.lineno
+        elif not within & Within.VERSION_CHECK.value and _only_in_python2(call, name, full):
+            self.old_names.setdefault(name, call.lineno)
+        if full == "torch.cuda.is_available":
+            self.gpu[call.lineno] = True
+        elif _needs_gpu(call, name, full):
+            self.gpu.setdefault(call.lineno, bool(within & Within.GPU_CHECK))
+        if _downloads(call, name, full):
+            self.downloads.append(call.lineno)
+        self.hidden_arguments |= _hides_arguments(call, name)
+
+    def _full_name(self, node: ast.expr) -> str:
+        """The imported thing that `node` names, or nothing."""
+        if isinstance(node, ast.Attribute):
+            return (base := self._full_name(node.value)) and f"{base}.{node.attr}"
+        return self.aliases.get(node.id, "") if isinstance(node, ast.Name) else ""
+
+    def _argument(self, call: ast.Call) -> None:
+        argument = read_argument(call, self.path)
+        if argument is None:
+            self.hidden_arguments = True
+            return
+        self.arguments.append(argument)
+        if names_data(argument.flags[-1], argument.default or ""):
+            self._note(self.opens, argument.default or "", call.lineno)
+
+    def _file_access(self, call: ast.Call, name: str) -> None:
+        modes = [*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+        writing = name in names("code.writers") or any(
+            re.fullmatch("[wax][bt+]*(:.*)?", literal(mode) or "") for mode in modes
+        )
+        targets = call.args[:2] if name == "save" else call.args[:1]
+        on_path = name.endswith(("_text", "_bytes", "glob")) and not self._full_name(call.func)
+        if on_path and isinstance(call.func, ast.Attribute):
+            targets = [call.func.value]
+        for target in targets:
+            path = self.paths.read(target)
+            # `load` also takes the name of a model or a data set.
+            if name != "load" or re.search("[./]", path):
+                self._note(self.writes if writing else self.opens, path, call.lineno)
+
+    def _note(self, found: dict[str, int], path: str, line: int) -> None:
+        if fixed := fixed_part(path):
+            found.setdefault(fixed, line)
+
+    def _import_root(self, path: str) -> None:
+        if UNKNOWN in path:
+            return
+        if path.startswith(ROOT):
+            folders = [posixpath.normpath(path[2:])]
+        else:
+            folders = [join(folder_of(self.path), path), join(".", path)]
+        self.import_roots += [folder for folder in folders if is_inside(folder) and folder.isprintable()]
+
+
+def _only_in_python2(call: ast.Call, name: str, full: str) -> bool:
+    if isinstance(call.func, ast.Name):
+        return name in names("python.builtins_of_2")
+    return name in names("python.methods_of_2") and not full and bool(call.args) == (name == "has_key")
+
+
+def _needs_gpu(call: ast.Call, name: str, full: str) -> bool:
+    if name == "cuda" or full.startswith("cupy."):
+        return True
+    if full.startswith("torch.cuda."):
+        return name.endswith("Tensor") or name in ("set_device", "synchronize", "current_device")
+    values = [keyword.value for keyword in call.keywords if keyword.arg in ("device", "map_location")]
+    if name in ("to", "device"):
+        values += call.args[:1]
+    # Read as a path, "cuda:%d" % n and f"cuda:{n}" keep their fixed start.
+    return any(_GPU_DEVICE.match(PathReader("").read(value)) for value in values)
+
+
+def _downloads(call: ast.Call, name: str, full: str) -> bool:
+    if name in names("code.downloaders") or full in names("code.downloading_calls"):
+        return True
+    if name == "load_data" and ".datasets." in full:
+        return True
+    return any(k.arg in ("download", "pretrained") and literal(k.value) == "True" for k in call.keywords)
+
+
+def _hides_arguments(call: ast.Call, name: str) -> bool:
+    """Whether flags may be declared elsewhere, or unknown ones accepted."""
+    if name in ("parse_known_args", "add_subparsers"):
+        return True
+    if name == "ArgumentParser":
+        return any(keyword.arg == "parents" for keyword in call.keywords)
+    return any(isinstance(argument, ast.Name) and "parser" in argument.id for argument in call.args)

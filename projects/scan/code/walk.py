@@ -1,0 +1,124 @@
+"""The one pass over a syntax tree. It sorts the nodes that matter, with what surrounds each."""
+
+import ast
+from dataclasses import dataclass, field
+from enum import IntFlag
+
+from projects.scan.code.paths import last_name
+from projects.scan.knowledge import mentions, names
+
+
+class Within(IntFlag):
+    FUNCTION = 1
+    CONDITION = 2
+    GPU_CHECK = 4
+    VERSION_CHECK = 8
+
+
+# Plain integers, since arithmetic on flags would cost more than the rest of the walk.
+_FUNCTION, _CONDITION, _GPU_CHECK, _VERSION_CHECK = map(int, Within)
+_FALLBACK = _CONDITION | _GPU_CHECK | _VERSION_CHECK
+
+_SYNTAX_SINCE: dict[type, int] = {
+    ast.Nonlocal: 0,
+    ast.YieldFrom: 3,
+    ast.MatMult: 5,
+    ast.AsyncFunctionDef: 5,
+    ast.JoinedStr: 6,
+    ast.AnnAssign: 6,
+    ast.NamedExpr: 8,
+    ast.Match: 10,
+    ast.TryStar: 11,
+}
+_SYNTAX_SINCE |= {getattr(ast, name): 12 for name in ("TypeAlias", "TypeVar") if hasattr(ast, name)}
+_NO_NODES = {"ctx", "op", "ops", "id", "attr", "name", "arg", "type_comment", "kind", "level", "module"}
+_CHILD_FIELDS: dict[type, tuple[str, ...]] = {
+    kind: tuple(name for name in reversed(kind._fields) if name not in _NO_NODES)
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
+_SCOPES = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
+_BRANCHES = {ast.If, ast.IfExp, ast.Try}
+_KEPT = {ast.Call, ast.Assign, ast.Import, ast.ImportFrom, *_SCOPES}
+
+
+@dataclass
+class Walk:
+    nodes: list[tuple[ast.AST, int]] = field(default_factory=list)
+    """Calls, assignments, imports and functions in source order, each with its `Within` flags."""
+    dotted: dict[str, int] = field(default_factory=dict)
+    """Attribute chains such as `np.linalg.norm`, and the first line of each."""
+    syntax: dict[int, int] = field(default_factory=dict)
+    """The Python 3 minor version that some syntax needs, and its first line."""
+    main_guard: int | None = None
+
+    def visit(self, module: ast.Module) -> "Walk":
+        # A stack, since generated code nests deeper than Python recurses. An integer on it sets the flags.
+        stack: list[object] = [module]
+        within = 0
+        while stack:
+            node = stack.pop()
+            kind = type(node)
+            if kind is ast.Name or kind is ast.Constant:
+                continue
+            if isinstance(node, ast.AST):
+                within = self._enter(node, within, stack)
+            elif isinstance(node, list):
+                stack.extend(reversed(node))
+            elif isinstance(node, int):
+                within = node
+        return self
+
+    def _enter(self, node: ast.AST, within: int, stack: list[object]) -> int:
+        kind = type(node)
+        if isinstance(node, ast.Attribute):
+            stack.append(self._chain(node))
+            return within
+        if kind in _KEPT:
+            self.nodes.append((node, within))
+        if kind in _SYNTAX_SINCE:
+            self.syntax.setdefault(_SYNTAX_SINCE[kind], getattr(node, "lineno", 1))
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+            self.syntax.setdefault(_SYNTAX_SINCE[ast.MatMult], node.lineno)
+        if kind in _SCOPES or kind in _BRANCHES:
+            stack.append(within)
+            within |= _FUNCTION if kind in _SCOPES else self._guard(node)
+        for name in _CHILD_FIELDS[kind]:
+            stack.append(getattr(node, name, None))
+        return within
+
+    def _chain(self, node: ast.Attribute) -> ast.expr:
+        """Record the chain and return the expression at its start."""
+        chain, base = node.attr, node.value
+        while isinstance(base, ast.Attribute):
+            chain, base = f"{base.attr}.{chain}", base.value
+        if isinstance(base, ast.Name):
+            self.dotted.setdefault(f"{base.id}.{chain}", node.lineno)
+        return base
+
+    def _guard(self, node: ast.AST) -> int:
+        match node:
+            case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
+                self.main_guard = self.main_guard or node.lineno
+            case ast.If() | ast.IfExp():
+                return _CONDITION | _checks(node.test)
+            case ast.Try(handlers=[_, *_]):
+                return _FALLBACK
+        return 0
+
+
+def _checks(test: ast.expr) -> int:
+    """What a condition asks about."""
+    match test:
+        case ast.Name() | ast.Attribute():
+            name = last_name(test)
+            flags = _GPU_CHECK * mentions(name, "code.gpu_guards")
+            flags |= _VERSION_CHECK * (name in names("python.version_checks"))
+            return flags | (_checks(test.value) if isinstance(test, ast.Attribute) else 0)
+        case ast.Constant(value=str(text)):
+            return _GPU_CHECK * mentions(text, "code.gpu_guards")
+    flags = 0
+    for child in ast.iter_child_nodes(test):
+        if isinstance(child, ast.expr):
+            flags |= _checks(child)
+    return flags

@@ -1,0 +1,1 @@
+"""Readers for the files in which a repository declares what it needs."""

@@ -1,0 +1,65 @@
+"""The scan of a whole repository."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from audit.errors import UserError
+from projects.data import Evidence
+from projects.scan.code.cache import read_sources
+from projects.scan.configs import read_configs
+from projects.scan.data import absent_submodules, data_paths, lfs_pointers
+from projects.scan.entrypoints import find_entrypoints
+from projects.scan.facts import Scan
+from projects.scan.imports import resolve
+from projects.scan.manifests.reading import find_manifests
+from projects.scan.needs import cuda_tags, imported_packages
+from projects.scan.readme.commands import read_commands
+from projects.scan.readme.snippets import find_readme
+from projects.scan.tree import Tree
+
+
+def scan_repository(root: Path, cache: Path | None = None) -> Scan:
+    """`cache` is a folder that keeps each source file's facts for the next scan."""
+    if not root.is_dir():
+        raise UserError("not_a_folder", f"{root} is not a folder. Give the folder that holds the code.")
+    tree = Tree(root)
+    if not tree.sizes:
+        raise UserError("empty_project", "The folder has no files. Give the folder that holds the code.")
+    files = resolve(tree, read_sources(tree, cache))
+    readme = find_readme(tree)
+    commands = read_commands(tree, readme, files) if readme else []
+    started = {each.script: each.at.line for each in reversed(commands) if each.script}
+    manifests = find_manifests(tree, readme, commands)
+    configs, configured_data = read_configs(tree)
+    pointers = lfs_pointers(tree)
+    scan = Scan(
+        readme=readme,
+        commands=commands,
+        entrypoints=find_entrypoints(tree, files, readme, started),
+        configs=configs,
+        data=data_paths(tree, files, configured_data, pointers),
+        lfs_pointers=pointers,
+        absent_submodules=absent_submodules(tree),
+        manifests=manifests,
+        packages=imported_packages(files, manifests),
+        cuda_tags=cuda_tags(tree, [manifest.path for manifest in manifests]),
+        files=files,
+    )
+    return scan.model_copy(update={"warnings": list(dict.fromkeys([*_gaps(scan), *tree.warnings]))})
+
+
+def _gaps(scan: Scan) -> Iterator[Evidence]:
+    if not scan.readme:
+        yield Evidence(text="There is no README.")
+    elif not any(command.kind == "run" for command in scan.commands):
+        yield Evidence(text="The README gives no command to run.")
+    if not scan.entrypoints:
+        yield Evidence(text="No entry point was found.")
+    if all(manifest.kind == "readme" for manifest in scan.manifests):
+        yield Evidence(text="No manifest, such as requirements.txt, declares the packages.")
+    for manifest in scan.manifests:
+        for line in manifest.unread[:5]:
+            yield Evidence(text=f"Not understood as a requirement: {line.text}", at=line.at)
+    for source in scan.files.values():
+        if error := source.syntax_error:
+            yield Evidence(text=f"No Python accepts this file: {error.text}", at=error.at)
