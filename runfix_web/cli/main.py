@@ -9,19 +9,20 @@ from typing import Annotated
 import typer
 
 from audit.errors import UserError
-from runfix_web.cli import web
+from runfix_web.cli import approvals, audit, reproduce, runs, scan, web
+from runfix_web.cli.options import JSON_HELP
 from runfix_web.cli.output import ExitCode, Output, Reply, failure
-
-_JSON_HELP = "Add --json to any command for one JSON object on stdout."
 
 app = typer.Typer(
     add_completion=False,
-    epilog=_JSON_HELP,
+    epilog=JSON_HELP,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (web.web, web.link):
-    app.command(epilog=_JSON_HELP)(command)
+for command in (web.web, web.link, scan.scan, reproduce.reproduce, audit.audit):
+    app.command(epilog=JSON_HELP)(command)
+app.add_typer(runs.app, name="runs")
+app.add_typer(approvals.app, name="approvals")
 
 
 @app.callback(invoke_without_command=True)

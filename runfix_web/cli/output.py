@@ -67,6 +67,7 @@ class Output:
         if self.as_json and not self._answered:
             print(json.dumps(reply.data, indent=2, allow_nan=False), file=self._stdout, flush=True)
         else:
-            # A lone line is never broken, so that links and commands can be copied.
-            console(stderr="error" in reply.data).print(reply.view, soft_wrap=isinstance(reply.view, Text))
+            # Bare text is left for the terminal to wrap, so that links and commands can be copied.
+            terminal = console(stderr="error" in reply.data)
+            terminal.print(reply.view, soft_wrap=isinstance(reply.view, Text), crop=False)
         self._answered = True

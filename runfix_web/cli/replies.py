@@ -1,0 +1,49 @@
+"""From a run to the answer of the command that started it: keys, exit code and the next step."""
+
+from jobs.models import Run
+from jobs.operations.approvals import can_ask_again
+from jobs.verdict.facts import Level
+from runfix_web import results
+from runfix_web.cli.output import ExitCode, Reply, failure
+from runfix_web.cli.views.runs import run_view
+from runfix_web.cli.views.scans import scan_view
+
+_FAULTS = ("internal_error", "workers_lost")
+
+
+def outcome(run: Run) -> Reply:
+    """Of a run that has ended or waits."""
+    if run.state == Run.State.FAILED:
+        return failure(run.reason, run.activity, ExitCode.NO if run.reason in _FAULTS else ExitCode.BAD_INPUT)
+    if run.workflow != "scan":
+        return report(run, _exit_code(run))
+    if run.snapshot is None:
+        return failure(run.reason, run.activity, ExitCode.NO)
+    scan = results.scan_result(run, run.snapshot)
+    return Reply(scan, scan_view(scan))
+
+
+def report(run: Run, exit_code: ExitCode = ExitCode.DONE) -> Reply:
+    result = results.run_result(run) | {"next": _next_command(run)}
+    return Reply(result, run_view(result), exit_code)
+
+
+def _exit_code(run: Run) -> ExitCode:
+    if run.state == Run.State.WAITING:
+        return ExitCode.WAITING
+    wanted = Level.REPRODUCED if run.request.targets else Level.COMPLETED
+    enough = list(Level)[list(Level).index(wanted) :]
+    done = run.state == Run.State.FINISHED and (run.reason == "plan_only" or run.level in enough)
+    return ExitCode.DONE if done else ExitCode.NO
+
+
+def _next_command(run: Run) -> str | None:
+    if run.active:
+        return f"runfix runs follow {run.pk}"
+    if pending := results.pending_approval(run):
+        return f"runfix approvals approve {pending.pk}"
+    if (last := run.approvals.last()) and can_ask_again(last):
+        return f"runfix approvals ask-again {last.pk}"
+    if run.reason == "needs_command":
+        return f'runfix runs resume {run.pk} --command "python SCRIPT.py"'
+    return None

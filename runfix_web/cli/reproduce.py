@@ -1,0 +1,100 @@
+"""`runfix reproduce`."""
+
+import os
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from runfix_web.cli.options import Quiet, Revision, Source
+from runfix_web.cli.output import Reply
+from runfix_web.cli.session import open_session
+
+
+def _run(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="What to run")
+
+
+def _environment(metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Environment", **more)
+
+
+def _allow(name: str, text: str) -> Any:
+    return typer.Option(f"--allow-{name}", help=text, rich_help_panel="Permissions")
+
+
+def reproduce(
+    context: typer.Context,
+    source: Source,
+    rev: Revision = None,
+    expect: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TARGET", help="Such as accuracy=0.815 or loss<=0.3. Repeatable."),
+    ] = None,
+    plan_only: Annotated[bool, typer.Option("--plan-only", help="Show the plan, and run nothing.")] = False,
+    quiet: Quiet = False,
+    command: Annotated[str | None, _run("LINE", "In place of the README's command.")] = None,
+    cwd: Annotated[str | None, _run("DIR", "The repository's folder to run it in.")] = None,
+    prepare: Annotated[list[str] | None, _run("LINE", "A command to run first. Repeatable.")] = None,
+    import_path: Annotated[list[str] | None, _run("DIR", "A folder to import from. Repeatable.")] = None,
+    completion_regex: Annotated[str | None, _run("REGEX", "What the log says at a proper end.")] = None,
+    timeout: Annotated[float | None, _run("SECONDS", "The limit for each command; 4 hours if unset.")] = None,
+    sandbox: Annotated[str | None, _run("NAME", "bubblewrap or none; the best that works if unset.")] = None,
+    python: Annotated[str | None, _environment("EXE", "Use this interpreter as it is.")] = None,
+    python_version: Annotated[str | None, _environment("X.Y", "Build with this Python.")] = None,
+    cutoff: Annotated[
+        datetime | None, _environment("YYYY-MM-DD", "Packages as they stood that day.", formats=["%Y-%m-%d"])
+    ] = None,
+    manifest: Annotated[str | None, _environment("PATH", "The manifest to follow, or `imports`.")] = None,
+    require: Annotated[
+        list[str] | None, _environment("REQUIREMENT", "In place of the planned packages. Repeatable.")
+    ] = None,
+    execution: Annotated[bool, _allow("execution", "Run the repository's code.")] = False,
+    install: Annotated[bool, _allow("install", "Install packages into an environment of its own.")] = False,
+    write: Annotated[bool, _allow("write", "Patch the private clone, never your folder.")] = False,
+    network: Annotated[bool, _allow("network", "Let the code use the network.")] = False,
+) -> Reply:
+    """Build a repository's environment, run it, and say how far its result was reproduced."""
+    actor = open_session()
+    from jobs.environments.facts import Wishes
+    from jobs.operations import reproductions
+    from jobs.planning.facts import DEFAULT_TIMEOUT, Permission, Request
+    from runfix_web.cli.attending import attend
+    from runfix_web.cli.replies import outcome
+
+    allowed: dict[Permission, bool] = {
+        "execution": execution,
+        "install": install,
+        "write": write,
+        "network": network,
+    }
+    request = Request(
+        revision=rev,
+        command=command,
+        cwd=cwd,
+        prepare=prepare or None,
+        import_path=import_path or None,
+        environment=Wishes(
+            interpreter=_interpreter(python) if python else None,
+            python=python_version,
+            cutoff=cutoff.date() if cutoff else None,
+            manifest=manifest,
+            requirements=require or None,
+        ),
+        targets=expect or [],
+        completion_regex=completion_regex,
+        timeout=DEFAULT_TIMEOUT if timeout is None else timeout,
+        sandbox=sandbox,
+        network=network,
+        plan_only=plan_only,
+        allow=[permission for permission, given in allowed.items() if given],
+    )
+    return outcome(attend(actor, reproductions.reproduce(actor, source, request), context.obj, quiet))
+
+
+def _interpreter(typed: str) -> str:
+    """Absolute, since a worker may run it, but not resolved: a virtual environment's python is a symlink."""
+    path = os.path.expanduser(typed)  # noqa: PTH111 (`Path` raises on an unknown ~user)
+    return str(Path(shutil.which(path) or path).absolute())

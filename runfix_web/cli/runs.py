@@ -1,0 +1,116 @@
+"""`runfix runs`."""
+
+import sys
+from collections import deque
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from audit.errors import UserError
+from runfix_web.cli.options import JSON_HELP, Limit, Quiet
+from runfix_web.cli.output import Reply, harmless
+from runfix_web.cli.session import open_session
+
+if TYPE_CHECKING:
+    from jobs.models import Run
+
+app = typer.Typer(epilog=JSON_HELP)
+
+RunNumber = Annotated[int, typer.Argument(metavar="RUN", help="The run's number.")]
+
+
+@app.callback(invoke_without_command=True)
+def _runs(context: typer.Context) -> Reply | None:
+    """List, inspect, follow and cancel runs."""
+    return None if context.invoked_subcommand else list_runs()
+
+
+@app.command("list")
+def list_runs(limit: Limit = 20) -> Reply:
+    """The newest runs, the console's included."""
+    open_session()
+    from jobs.models import Run
+    from runfix_web.cli.views.runs import runs_view
+    from runfix_web.results import run_summary
+
+    runs = [run_summary(run) for run in Run.objects.select_related("project").order_by("-pk")[:limit]]
+    return Reply({"runs": runs}, runs_view(runs))
+
+
+@app.command()
+def show(number: RunNumber) -> Reply:
+    """How far a run got, and why not further."""
+    open_session()
+    from runfix_web.cli.replies import report
+
+    return report(_find(number))
+
+
+@app.command()
+def log(
+    context: typer.Context,
+    number: RunNumber,
+    tail: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the last N lines.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Installs and preparation steps too.")] = False,
+) -> Reply | None:
+    """Print the log of a run's latest command."""
+    open_session()
+    from jobs.execution import logs
+
+    run = _find(number)
+    commands = list(run.commands.all())[0 if every else -1 :]
+    if not commands:
+        raise UserError("no_log", f"{run} has started no command. `runfix runs show {number}` says why.")
+    whole = (text for command in commands for _, text in logs.plain_lines(command.log))
+    lines = deque(whole, min(tail, sys.maxsize)) if tail else whole
+    if context.obj.as_json:
+        return Reply({"run": number, "lines": list(lines)}, "")
+    sys.stdout.writelines(f"{harmless(line)}\n" for line in lines)
+    return None
+
+
+@app.command()
+def follow(number: RunNumber, quiet: Quiet = False) -> Reply:
+    """Watch a run until it ends or waits. Ctrl-C leaves it running."""
+    open_session()
+    from runfix_web.cli.attending import watch
+    from runfix_web.cli.replies import outcome
+
+    return outcome(watch(_find(number), quiet))
+
+
+@app.command()
+def resume(
+    context: typer.Context,
+    number: RunNumber,
+    command: Annotated[str | None, typer.Option(metavar="LINE", help="Plan again with this command.")] = None,
+    quiet: Quiet = False,
+) -> Reply:
+    """Carry on a run that waits or was interrupted. Ctrl-C cancels it."""
+    actor = open_session()
+    from jobs.operations.reproductions import revise_plan
+    from runfix_web.cli.attending import attend
+    from runfix_web.cli.replies import outcome
+
+    run = _find(number)
+    if command is not None:
+        run = revise_plan(actor, number, run.request.model_copy(update={"command": command}))
+    return outcome(attend(actor, run, context.obj, quiet))
+
+
+@app.command()
+def cancel(number: RunNumber) -> Reply:
+    """End a run and all its processes. What it has produced is kept."""
+    actor = open_session()
+    from jobs.operations import runs
+    from runfix_web.cli.attending import watch
+    from runfix_web.cli.replies import report
+
+    return report(watch(runs.cancel(actor, number), quiet=True))
+
+
+def _find(number: int) -> "Run":
+    from jobs.models import Run
+    from jobs.operations.lookup import find
+
+    return find(Run, number)

@@ -1,0 +1,1 @@
+"""What a person sees, drawn from the same results that `--json` prints."""

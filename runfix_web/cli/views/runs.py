@@ -1,0 +1,96 @@
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from jobs.models import Run
+from jobs.verdict.facts import Level
+from runfix_web.cli.output import plain
+from runfix_web.cli.views.approvals import card_view
+from runfix_web.cli.views.parts import Result, blocks, copyable, facts, mark, moment, sourced, table, words
+from runfix_web.cli.views.scans import command_line
+
+
+def run_view(run: Result) -> RenderableType:
+    state = Run.State(run["state"]).label
+    title = Text.assemble(
+        plain(f"Run {run['run']} · {run['project']['name']}", "bold"), (f" · {state}", "dim")
+    )
+    if run["workflow"] == "scan":
+        return blocks(title, plain(run["activity"] or "The repository was read."))
+    log = run["commands"][-1]["log"] if run["commands"] else None
+    return blocks(
+        title,
+        _ladder(run["verdict"]),
+        _comparisons(run["comparisons"]) if run["outcome"] and run["comparisons"] else None,
+        facts(_reasons(run) | (_plan(run["plan"]) if run["plan"] and not run["commands"] else {})),
+        card_view(run["approval"]) if run["approval"] else None,
+        copyable({"Log": log, "Files": run["folder"], "Next": run["next"]}),
+    )
+
+
+def runs_view(runs: Sequence[Result]) -> RenderableType:
+    rows = [
+        (
+            run["run"],
+            run["project"]["name"],
+            run["workflow"],
+            Run.State(run["state"]).label,
+            words(run["verdict"]),
+            moment(run["created_at"]),
+        )
+        for run in runs
+    ]
+    headings = ["Run", "Project", "Kind", "State", "Reached", "Started"]
+    return table(headings, rows, "There are no runs yet. Start one with `runfix reproduce SOURCE`.")
+
+
+def _ladder(reached: str | None) -> Group:
+    height = list(Level).index(Level(reached)) if reached else -1
+    rungs = [
+        plain(f"  ✓ {words(level)}", "bold green" if level == reached else "green")
+        if position <= height
+        else plain(f"  ○ {words(level)}", "dim")
+        for position, level in enumerate(Level)
+    ]
+    return Group(*rungs)
+
+
+def _comparisons(comparisons: Sequence[Result]) -> RenderableType:
+    rows = [
+        (each["claim"], mark(each["status"] == "match", each["status"]), each["explanation"])
+        for each in comparisons
+    ]
+    return table(["Target", "Result", "Why"], rows, "")
+
+
+def _reasons(run: Result) -> dict[str, list[Text]]:
+    why, activity = run["why_not_higher"] or "", run["activity"] or ""
+    return {
+        "Why not higher": [plain(why)] if why else [],
+        "Status": [] if activity in why else [plain(activity)],
+        "Metrics": [] if run["comparisons"] else list(map(_metric, run["metrics"])),
+        "Notes": list(map(plain, run["notes"])),
+        "Limits": list(map(plain, run["limitations"])) if run["verdict"] == Level.REPRODUCED else [],
+    }
+
+
+def _metric(metric: Result) -> Text:
+    value = "not a finite number" if metric["value"] is None else f"{metric['value']:g}"
+    name = " ".join(filter(None, [metric["split"], metric["name"], metric["qualifier"]]))
+    return sourced(f"{name}: {value}", {"path": metric["at"]["file"] or "log", "line": metric["at"]["line"]})
+
+
+def _plan(plan: Result) -> dict[str, list[Text]]:
+    environment = plan["environment"]
+    packages = ", ".join(wanted["line"] for wanted in environment["requirements"])
+    era = f", as of {environment['cutoff']}" if environment["cutoff"] else ""
+    warnings = [*plan["warnings"], *environment["warnings"], *environment["deviations"]]
+    return {
+        "Python": [plain(environment["interpreter"] or environment["python"])],
+        "Packages": [plain(packages + era)] if packages else [],
+        "Prepare": [plain(command_line(step)) for step in plan["prepare"]],
+        "Command": [plain(command_line(plan["command"]))] if plan["command"] else [],
+        "Sandbox": [plain(plan["sandbox"])],
+        "Warnings": [sourced(each["text"], each["at"]) for each in warnings],
+    }

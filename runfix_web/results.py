@@ -1,0 +1,134 @@
+"""The JSON shapes of runs, scans, approvals and the audit record, the same through every way in."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from audit.models import Entry
+from audit.verification import Verification
+from jobs.models import Approval, Command, Run
+from jobs.verdict.facts import Comparison
+from projects.models import Project, Snapshot
+
+Json = dict[str, Any]
+
+
+def scan_result(run: Run, snapshot: Snapshot) -> Json:
+    scan = snapshot.scan
+    return _strict(
+        run=run.pk,
+        project=_project(run.project),
+        commit=snapshot.state.commit,
+        branch=snapshot.state.branch,
+        uncommitted=snapshot.state.uncommitted,
+        commands=[command for command in scan.commands if command.kind == "run"],
+        other_commands=[command for command in scan.commands if command.kind != "run"],
+        claims=[],
+        **scan.model_dump(exclude={"commands", "files"}),
+    )
+
+
+def run_summary(run: Run) -> Json:
+    return _strict(
+        run=run.pk,
+        project=_project(run.project),
+        workflow=run.workflow,
+        state=run.state,
+        reason=run.reason or None,
+        activity=run.activity or None,
+        verdict=run.level or None,
+        created_at=run.created_at,
+        ended_at=run.ended_at,
+    )
+
+
+def run_result(run: Run) -> Json:
+    verdict, attempt = run.verdict, run.attempts.last()
+    assessment = attempt.assessment if attempt else None
+    pending = pending_approval(run)
+    return run_summary(run) | _strict(
+        why_not_higher=verdict.why_not_higher if verdict else run.activity,
+        comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
+        cause=None,
+        repairs=[],
+        outcome=assessment.outcome if assessment else None,
+        metrics=assessment.finals if assessment else [],
+        notes=verdict.notes if verdict else [],
+        limitations=verdict.limitations if verdict else [],
+        approval=approval_result(pending) if pending else None,
+        plan=run.plan,
+        commands=[_command(command) for command in run.commands.all()],
+        folder=attempt.tree if attempt else None,
+        files=attempt.changes if attempt else [],
+        provenance=attempt.provenance if attempt else None,
+    )
+
+
+def pending_approval(run: Run) -> Approval | None:
+    return run.approvals.filter(state=Approval.State.PENDING).last()
+
+
+def approval_result(approval: Approval) -> Json:
+    return _strict(
+        id=approval.pk,
+        run=approval.run_id,
+        state=approval.state,
+        digest=approval.digest,
+        requested_at=approval.requested_at,
+        expires_at=approval.expires_at,
+        decided_by=approval.decided_by.get_username() if approval.decided_by else None,
+        decided_at=approval.decided_at,
+        **approval.action.model_dump(include={"title", "needs", "grants", "commit", "sandbox", "statements"}),
+    )
+
+
+def entry_result(entry: Entry) -> Json:
+    return _strict(
+        sequence=entry.sequence,
+        at=entry.at,
+        actor=entry.actor,
+        via=entry.via,
+        action=entry.action,
+        summary=entry.summary,
+        project=entry.project_id,
+        run=entry.run_id,
+        details=entry.details,
+        evidence=entry.evidence,
+        hash=entry.hash,
+    )
+
+
+def verification_result(verification: Verification) -> Json:
+    return _strict(**asdict(verification))
+
+
+def _project(project: Project) -> Json:
+    return {"id": project.pk, "name": project.name, "kind": project.kind, "location": project.location}
+
+
+def _command(command: Command) -> Json:
+    names = ("kind", "title", "argv", "cwd", "sandbox", "log", "ending")
+    return {name: getattr(command, name) for name in names}
+
+
+def _unjudged(target: str) -> Comparison:
+    return Comparison(claim=target, status="missing", explanation="The run has given no result to compare.")
+
+
+def _strict(**fields: object) -> Json:
+    return {name: _finite(to_jsonable_python(value)) for name, value in fields.items()}
+
+
+def _finite(value: object) -> object:
+    """JSON has no NaN or infinity, so they become null."""
+    match value:
+        case float() if not math.isfinite(value):
+            return None
+        case dict():
+            return {key: _finite(item) for key, item in value.items()}
+        case list():
+            return [_finite(item) for item in value]
+        case _:
+            return value
