@@ -1,0 +1,1 @@
+"""Carries a workflow forward: claims, the journal, permissions and supervised commands."""

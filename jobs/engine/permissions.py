@@ -1,0 +1,146 @@
+"""Nothing privileged happens without the server's switch and a person's say-so."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from audit.actors import WORKER, Actor
+from audit.errors import NotAllowed
+from jobs.engine.halts import Cancelled, NeedsPerson
+from jobs.engine.journal import Journal
+from jobs.engine.trail import note
+from jobs.engine.waking import lock, wake
+from jobs.facts import Action
+from jobs.models import Approval, Run
+from jobs.planning.facts import Permission
+
+State = Approval.State
+
+
+def switched_on(permission: Permission) -> bool:
+    switches = {
+        "execution": settings.RUNFIX.enable_execution,
+        "network": settings.RUNFIX.enable_execution,
+        "install": settings.RUNFIX.enable_install,
+        "untrusted_package": settings.RUNFIX.enable_install,
+        "write": settings.RUNFIX.enable_write,
+    }
+    return bool(switches[permission])
+
+
+def require_switches(needs: Iterable[Permission]) -> None:
+    if off := [permission for permission in needs if not switched_on(permission)]:
+        raise NotAllowed(
+            "switched_off",
+            f"This installation does not allow {' or '.join(off).replace('_', ' ')}. "
+            "Whoever runs it can turn that on with the RUNFIX_ENABLE_… settings.",
+        )
+
+
+def permit(journal: Journal, name: str, action: Action) -> None:
+    """Return if `action` is allowed, spending its approval. Otherwise ask, and park the run."""
+    if journal.done(name):
+        return
+    journal.stop_if_cancelled()
+    require_switches(action.needs)
+    expire_overdue()
+    with transaction.atomic():
+        lock(journal.run.pk)
+        approval = _grant_for(journal.run, action) or _approval_for(journal.run, action)
+        if approval.state in (State.APPROVED, State.SPENT):
+            journal.write(name, int, lambda: _use(approval, action))
+            return
+    if approval.state == State.DENIED:
+        raise Cancelled("denied", f"{approval.decided_by} denied the request: {action.title}.")
+    if approval.state != State.PENDING:
+        lapse = "expired" if approval.state == State.EXPIRED else "was revoked"
+        raise NeedsPerson(f"approval_{approval.state}", f"The approval {lapse}. Ask again to go on.")
+    missing = next((need for need in action.needs if need not in journal.run.request.allow), action.needs[0])
+    raise NeedsPerson(f"needs_{missing}_permission", f"It waits for approval: {action.title}.")
+
+
+def _grant_for(run: Run, action: Action) -> Approval | None:
+    for grant in run.approvals.filter(state=State.SPENT, expires_at__gt=timezone.now()):
+        granted = grant.action
+        bound = (granted.fingerprint, granted.sandbox) == (action.fingerprint, action.sandbox)
+        if bound and set(action.needs) <= set(granted.grants):
+            return grant
+    return None
+
+
+def _approval_for(run: Run, action: Action) -> Approval:
+    asked = run.approvals.filter(digest=action.digest).last()
+    if asked and asked.state not in (State.SPENT, State.WITHDRAWN):
+        return asked
+    approval = ask(run, action)
+    # A confirmation given on the call does not outlive a revocation.
+    if set(action.needs) <= set(run.request.allow) and not run.approvals.filter(state=State.REVOKED).exists():
+        decide(Actor(run.requested_by, run.via), approval, State.APPROVED)
+    return approval
+
+
+def _use(approval: Approval, action: Action) -> int:
+    event = "grant.used" if approval.state == State.SPENT else "approval.spent"
+    Approval.objects.filter(pk=approval.pk).update(state=State.SPENT)
+    note(
+        approval.run, event, f"{approval} allowed: {action.title}", approval=approval.pk, digest=action.digest
+    )
+    return approval.pk
+
+
+def ask(run: Run, action: Action) -> Approval:
+    approval = Approval(run=run, digest=action.digest, expires_at=_in_hours(settings.RUNFIX.approval_hours))
+    approval.action = action
+    approval.save()
+    note(
+        run,
+        "approval.requested",
+        f"{approval} requested: {action.title}",
+        approval=approval.pk,
+        digest=approval.digest,
+        action=action.model_dump(mode="json"),
+    )
+    return approval
+
+
+def decide(actor: Actor, approval: Approval, state: str) -> None:
+    """Move an approval to `state`. The caller holds its run's lock."""
+    approval.state, approval.decided_by, approval.decided_at = state, actor.user, timezone.now()
+    if state == State.APPROVED:
+        approval.expires_at = _in_hours(settings.RUNFIX.grant_hours)
+    approval.save()
+    _note_state(approval, actor=actor)
+
+
+def withdraw_open(run: Run, grants_too: bool = False) -> None:
+    states = [*Approval.OPEN, State.SPENT] if grants_too else Approval.OPEN
+    for approval in run.approvals.filter(state__in=states):
+        _lapse(approval, State.WITHDRAWN)
+
+
+def expire_overdue() -> None:
+    overdue = Approval.objects.filter(state__in=Approval.OPEN, expires_at__lte=timezone.now())
+    for approval_id, run_id in overdue.values_list("pk", "run_id"):
+        with transaction.atomic():
+            wake(run_id)
+            if approval := overdue.filter(pk=approval_id).first():
+                _lapse(approval, State.EXPIRED)
+
+
+def _lapse(approval: Approval, state: str) -> None:
+    approval.state = state
+    approval.save(update_fields=["state"])
+    _note_state(approval)
+
+
+def _note_state(approval: Approval, actor: Actor = WORKER) -> None:
+    summary = f"{approval} {approval.state}: {approval.action.title}"
+    event = f"approval.{approval.state}"
+    note(approval.run, event, summary, actor=actor, approval=approval.pk, digest=approval.digest)
+
+
+def _in_hours(hours: float) -> datetime:
+    return timezone.now() + timedelta(hours=hours)

@@ -1,0 +1,38 @@
+"""Where a run stands on the ladder, from what is stored about it."""
+
+from jobs.models import Run
+from jobs.verdict.facts import Verdict
+from jobs.verdict.ladder import RunFacts, judge
+from projects.text import storable
+
+
+def publish(run: Run, activity: str, reason: str = "") -> None:
+    """Tell viewers what the run is doing, with the verdict as it now stands."""
+    verdict = _verdict(run, activity)
+    run.change(
+        activity=storable(activity), reason=reason, verdict=verdict, level=verdict.level if verdict else ""
+    )
+
+
+def _verdict(run: Run, activity: str) -> Verdict | None:
+    if run.snapshot is None:
+        return None
+    plan, state = run.plan, run.snapshot.state
+    planned = plan and plan.command
+    attempt = run.attempts.select_related("command").last()
+    command = attempt.command if attempt else None
+    assessment = attempt.assessment if attempt else None
+    return judge(
+        RunFacts(
+            scanned=True,
+            planned=planned is not None,
+            started=command is not None,
+            obstacle=activity or None,
+            ending=command.ending if command else None,
+            assessment=assessment,
+            commit=state.commit,
+            uncommitted=state.uncommitted,
+            runs_repository_code=bool(planned and planned.script),
+            cut_down=plan.cut_down if plan else None,
+        )
+    )

@@ -1,0 +1,45 @@
+"""Adding a repository, and reading it again."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from audit.actors import Actor
+from audit.chain import record
+from jobs.models import Run
+from jobs.operations.lookup import acting_user
+from jobs.operations.runs import start_run
+from jobs.planning.facts import Request
+from projects.example.source import example_source
+from projects.models import Project, home
+from projects.sources.facts import Source
+from projects.sources.locate import parse_source, source_name
+from projects.uploads import store_upload
+
+
+def scan(actor: Actor, source: str, revision: str | None = None) -> Run:
+    """Read a git URL, folder or archive, adding it as a project if it is new."""
+    parsed = parse_source(source, revision)
+    with transaction.atomic():
+        return start_run(actor, project_of(actor, parsed), "scan", Request(revision=parsed.revision))
+
+
+def scan_upload(actor: Actor, name: str, chunks: Iterable[bytes]) -> Run:
+    acting_user(actor)
+    return scan(actor, str(store_upload(home(), name, chunks)))
+
+
+def scan_example(actor: Actor) -> Run:
+    acting_user(actor)
+    return scan(actor, str(example_source(home())))
+
+
+def project_of(actor: Actor, source: Source) -> Project:
+    project, added = Project.objects.get_or_create(
+        location=source.location,
+        defaults={"name": source_name(source), "kind": source.kind, "added_by": acting_user(actor)},
+    )
+    if added:
+        details = {"kind": source.kind, "location": source.location}
+        record(actor, "project.added", f"Added {project}", project_id=project.pk, details=details)
+    return project

@@ -1,0 +1,67 @@
+"""Asking for a reproduction, and editing its plan."""
+
+from django.db import transaction
+
+from audit.actors import Actor
+from audit.errors import UserError
+from jobs.engine.permissions import require_switches, withdraw_open
+from jobs.engine.standing import publish
+from jobs.engine.trail import note
+from jobs.engine.waking import lock, wake
+from jobs.models import Run
+from jobs.operations.lookup import acting_user, find
+from jobs.operations.projects import project_of
+from jobs.operations.runs import start_run
+from jobs.planning.facts import Request
+from jobs.planning.validation import check_request
+from projects.models import Project
+from projects.sources.locate import parse_source
+
+
+def reproduce(actor: Actor, source: str, request: Request) -> Run:
+    """Plan a run of a git URL, folder or archive. It goes on as far as `request.allow` lets it."""
+    check_request(request)
+    parsed = parse_source(source, request.revision)
+    with transaction.atomic():
+        request = request.model_copy(update={"revision": parsed.revision})
+        return start_run(actor, project_of(actor, parsed), "reproduce", request)
+
+
+def reproduce_project(actor: Actor, project_id: int, request: Request) -> Run:
+    """Plan a run of a project as it was last read. A folder is read again, since people edit those."""
+    check_request(request)
+    project = find(Project, project_id)
+    if (snapshot := project.snapshot) and request.snapshot is None and request.revision is None:
+        reusable = snapshot.pk if project.kind != "folder" else None
+        request = request.model_copy(update={"snapshot": reusable, "revision": snapshot.revision or None})
+    return start_run(actor, project, "reproduce", request)
+
+
+def plan_is_editable(run: Run) -> bool:
+    parked = run.state in (Run.State.WAITING, Run.State.FAILED)
+    return (
+        parked and run.workflow == "reproduce" and run.snapshot_id is not None and not run.commands.exists()
+    )
+
+
+def revise_plan(actor: Actor, run_id: int, request: Request) -> Run:
+    """Plan again with other choices. Whatever was asked or granted for the old plan is void."""
+    acting_user(actor)
+    check_request(request)
+    require_switches(request.allow)
+    with transaction.atomic():
+        run = lock(find(Run, run_id).pk)
+        if not plan_is_editable(run):
+            raise UserError(
+                "plan_fixed", f"{run} is under way or over, so its plan is fixed. Start a new run from it."
+            )
+        withdraw_open(run, grants_too=True)
+        run.steps.all().delete()
+        run.attempts.all().delete()
+        request = request.model_copy(update={"snapshot": run.snapshot_id})
+        run.change(request=request, plan=None, state=Run.State.QUEUED, ended_at=None)
+        publish(run, "It waits for a worker.")
+        summary = f"The plan of {run} was edited"
+        note(run, "plan.edited", summary, actor=actor, request=request.model_dump(mode="json"))
+        wake(run.pk)
+    return run

@@ -1,0 +1,45 @@
+"""Starting and cancelling runs of any workflow."""
+
+from django.db import transaction
+
+from audit.actors import Actor
+from audit.errors import UserError
+from jobs.engine.permissions import require_switches
+from jobs.engine.trail import note
+from jobs.engine.waking import enqueue, lock, wake
+from jobs.models import Run
+from jobs.operations.lookup import acting_user, find
+from jobs.planning.facts import Request
+from projects.models import Project
+
+
+@transaction.atomic
+def start_run(actor: Actor, project: Project, workflow: str, request: Request) -> Run:
+    require_switches(request.allow)
+    run = Run(
+        project=project,
+        workflow=workflow,
+        requested_by=acting_user(actor),
+        via=actor.via,
+        activity="It waits for a worker.",
+    )
+    run.request = request
+    run.save()
+    summary = f"{run} requested: {workflow} {project}"
+    note(run, "run.requested", summary, actor=actor, request=request.model_dump(mode="json"))
+    enqueue(run.pk)
+    return run
+
+
+@transaction.atomic
+def cancel(actor: Actor, run_id: int) -> Run:
+    """End the run and its whole process tree. What it produced so far is kept."""
+    acting_user(actor)
+    run = lock(find(Run, run_id).pk)
+    if run.ended:
+        raise UserError("run_ended", f"{run} has already ended, so there is nothing to cancel.")
+    if not run.cancel_requested:
+        run.change(cancel_requested=True)
+        note(run, "run.cancel_requested", f"{run} is to be cancelled", actor=actor)
+        wake(run.pk)
+    return run

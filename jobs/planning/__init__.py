@@ -1,0 +1,1 @@
+"""What to run and how to start it, each choice with its evidence."""

@@ -1,0 +1,99 @@
+"""The command to run, and the steps before it: a person's, the README's, or the likeliest entry point."""
+
+from pathlib import Path
+
+from jobs.planning.directory import folder_name, in_best_directory
+from jobs.planning.entries import SHELL_SUFFIXES, folder_that_has, spellings, started_file
+from jobs.planning.facts import PlannedCommand, Request
+from jobs.planning.typed import CHOSEN, existing_folder, read_typed
+from projects.data import Evidence, Location
+from projects.scan.facts import Command, Scan
+from projects.scan.readme.problems import argument_problems, placeholders
+
+
+def choose_command(scan: Scan, tree: Path, request: Request) -> PlannedCommand | None:
+    command = read_typed(request.command) if request.command else _offered(scan)
+    if command is None:
+        return None
+    if request.cwd is not None:
+        command = command.model_copy(update={"cwd": request.cwd, "cwd_evidence": [CHOSEN]})
+    return _settled(command, scan, tree)
+
+
+def choose_preparation(
+    scan: Scan, tree: Path, request: Request, command: PlannedCommand | None
+) -> list[PlannedCommand]:
+    if request.prepare is not None:
+        return [_settled(read_typed(line), scan, tree) for line in request.prepare]
+    documented = command and _documented(command, scan)
+    if not documented:
+        return []
+    earlier = (each for each in scan.commands if (each.at.line or 0) < (documented.at.line or 0))
+    steps = (each for each in earlier if each.kind == "prepare" and each.script and not each.problems)
+    return [_settled(_from_readme(step), scan, tree) for step in steps if step.script != command.script]
+
+
+def _offered(scan: Scan) -> PlannedCommand | None:
+    runs = [each for each in scan.commands if each.kind == "run"]
+    if documented := next((each for each in runs if each.script), None):
+        return _from_readme(documented)
+    if not scan.entrypoints:
+        return _from_readme(runs[0]) if runs else None
+    best = scan.entrypoints[0]
+    why = Evidence(
+        text="The README has no command that starts a file here; this is the likeliest entry point."
+    )
+    return PlannedCommand(argv=[best.path], evidence=[why, *best.evidence])
+
+
+def _from_readme(command: Command) -> PlannedCommand:
+    where = Evidence(
+        text=f"The README's command finds its script from {folder_name(command.cwd)}.", at=command.at
+    )
+    return PlannedCommand(
+        argv=command.argv,
+        cwd=command.cwd,
+        env=command.env,
+        evidence=[Evidence(text="The README gives this command.", at=command.at)],
+        cwd_evidence=[where],
+    )
+
+
+def _documented(command: PlannedCommand, scan: Scan) -> Command | None:
+    alike = [each for each in scan.commands if each.kind == "run" and each.script == command.script]
+    return max(alike, key=lambda each: each.argv == command.argv, default=None) if command.script else None
+
+
+def _settled(command: PlannedCommand, scan: Scan, tree: Path) -> PlannedCommand:
+    """With its interpreter, folder, script and problems worked out. A folder that a person chose stays."""
+    argv, cwd = _with_interpreter(command.argv), existing_folder(tree, command.cwd)
+    fixed, why = CHOSEN in command.cwd_evidence, command.cwd_evidence
+    if not fixed and not started_file(argv, cwd, tree) and (folder := folder_that_has(argv, scan)):
+        cwd, why = folder, []
+    script = started_file(argv, cwd, tree)
+    if script and not why:
+        why = [
+            Evidence(text=f"The command finds its script from {folder_name(cwd)}.", at=Location(path=script))
+        ]
+    problems = [Evidence(text=text) for text in _problems(argv, cwd, script, scan)]
+    settled = command.model_copy(
+        update={"argv": argv, "cwd": cwd, "cwd_evidence": why, "script": script, "problems": problems}
+    )
+    return settled if fixed else in_best_directory(settled, scan, tree)
+
+
+def _with_interpreter(argv: list[str]) -> list[str]:
+    """Archives and Windows lose the executable bit, and a `#!` line names the author's Python."""
+    if argv[0].endswith(".py"):
+        return ["python", *argv]
+    return ["bash", *argv] if argv[0].endswith(SHELL_SUFFIXES) else argv
+
+
+def _problems(argv: list[str], cwd: str, script: str | None, scan: Scan) -> list[str]:
+    problems = placeholders(argv)
+    spelt = next((word for word in spellings(argv) if word in argv), None)
+    if spelt and script is None:
+        problems.append(f"{spelt} is not in {folder_name(cwd)}.")
+    elif spelt and script in scan.files:
+        problems += argument_problems(argv[argv.index(spelt) + 1 :], script, scan.files[script])
+    return problems

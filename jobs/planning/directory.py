@@ -1,0 +1,59 @@
+"""The folder to start in: the one from which the paths that the code opens exist."""
+
+import posixpath
+from pathlib import Path
+
+from jobs.planning.facts import PlannedCommand
+from projects.data import Evidence, Location
+from projects.scan.facts import Scan
+from projects.scan.imports import reachable
+from projects.scan.tree import folder_of, is_inside, join
+
+
+def in_best_directory(command: PlannedCommand, scan: Scan, tree: Path) -> PlannedCommand:
+    if command.script is None or "-m" in command.argv[:2]:
+        return command
+    opened = [
+        (path, Location(path=file, line=line))
+        for file in reachable(scan, [command.script])
+        if file in scan.files
+        for path, line in scan.files[file].opens.items()
+    ]
+    folders = dict.fromkeys([command.cwd, folder_of(command.script), "."])
+    found = {folder: [(path, at) for path, at in opened if _exists(tree, folder, path)] for folder in folders}
+    best = max(found, key=lambda folder: len(found[folder]))
+    if not found[best]:
+        return command
+    path, at = next((each for each in found[best] if each not in found[command.cwd]), found[best][0])
+    evidence = Evidence(text=f"The code opens {path}, which exists from {folder_name(best)}.", at=at)
+    if best == command.cwd:
+        return command.model_copy(update={"cwd_evidence": [*command.cwd_evidence, evidence]})
+    return moved(command, best, tree, evidence)
+
+
+def moved(command: PlannedCommand, folder: str, tree: Path, evidence: Evidence) -> PlannedCommand:
+    """The same command from another folder, with the paths among its arguments still naming the same files."""
+
+    def respelt(word: str) -> str:
+        flag, equals, path = word.rpartition("=") if word.startswith("-") else ("", "", word)
+        looks_like_path = "/" in path or "." in path.strip(".")
+        if not (looks_like_path and _exists(tree, command.cwd, path)):
+            return word
+        return flag + equals + posixpath.relpath(f"/{command.cwd}/{path}", f"/{folder}")
+
+    argv = [respelt(word) for word in command.argv]
+    return command.model_copy(update={"argv": argv, "cwd": folder, "cwd_evidence": [evidence]})
+
+
+def folder_name(folder: str) -> str:
+    return "the repository's root" if folder == "." else f"{folder}/"
+
+
+def _exists(tree: Path, folder: str, path: str) -> bool:
+    relative = join(folder, path)
+    if not path.strip("./") or not is_inside(relative):
+        return False
+    try:
+        return (tree / relative).exists()
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,22 @@
+"""The folders that must be on the import path for the code to find its own modules."""
+
+from jobs.planning.directory import folder_name
+from projects.data import Evidence, Location
+from projects.scan.facts import Scan
+from projects.scan.imports import reachable
+from projects.scan.tree import folder_of
+
+
+def needed_import_path(scan: Scan, entry_files: list[str]) -> dict[str, Evidence]:
+    # Python itself adds the script's folder. That is enough while every script is in the same one.
+    folders = {folder_of(entry) for entry in entry_files}
+    automatic = folders if len(folders) == 1 else set()
+    needed: dict[str, Evidence] = {}
+    for path in reachable(scan, entry_files):
+        imports = scan.files[path].imports if path in scan.files else []
+        for each in imports:
+            if each.origin != "own" or each.root is None or each.root in automatic:
+                continue
+            text = f"{each.module} is the repository's own module, found from {folder_name(each.root)}."
+            needed.setdefault(each.root, Evidence(text=text, at=Location(path=path, line=each.line)))
+    return needed

@@ -1,0 +1,78 @@
+"""From a scan and a request to a plan. It installs and runs nothing."""
+
+from pathlib import Path
+
+from jobs.environments.facts import EnvironmentPlan
+from jobs.environments.interpreters import installed_candidates
+from jobs.environments.planning import plan_environment
+from jobs.environments.store import ready_environment
+from jobs.execution.sandboxes import choose_sandbox
+from jobs.planning.choosing import choose_command, choose_preparation
+from jobs.planning.entries import entry_files
+from jobs.planning.facts import Plan, PlannedCommand, Request
+from jobs.planning.import_path import needed_import_path
+from jobs.planning.typed import CHOSEN, existing_folder
+from jobs.verdict.caveats import cut_down_reason
+from projects.data import Evidence
+from projects.home import Home
+from projects.scan.facts import Scan
+from projects.scan.imports import reachable
+from projects.sources.facts import History
+
+
+def make_plan(scan: Scan, tree: Path, history: History, request: Request, home: Home) -> Plan:
+    command = choose_command(scan, tree, request)
+    prepare = choose_preparation(scan, tree, request, command)
+    steps = [*prepare, command] if command else prepare
+    entries = [file for step in steps for file in entry_files(step, scan, tree)]
+    environment = plan_environment(scan, history, entries, request.environment, home)
+    if request.import_path is None:
+        import_path = needed_import_path(scan, entries)
+    else:
+        import_path = {existing_folder(tree, folder): CHOSEN for folder in request.import_path}
+    cut_down = _cut_down(command, scan, tree) if command else None
+    return Plan(
+        environment=environment,
+        installs=_installs(environment, home),
+        prepare=prepare,
+        command=command,
+        import_path=list(import_path),
+        import_path_evidence=list(dict.fromkeys(import_path.values())),
+        sandbox=choose_sandbox(request.sandbox),
+        cut_down=cut_down,
+        warnings=_warnings(scan, request, command, entries, cut_down),
+    )
+
+
+def _installs(environment: EnvironmentPlan, home: Home) -> bool:
+    if ready_environment(environment, home):
+        return False
+    return bool(environment.requirements) or not any(installed_candidates(environment.python, home))
+
+
+def _cut_down(command: PlannedCommand, scan: Scan, tree: Path) -> str | None:
+    documented = [each.argv for each in scan.commands if each.kind == "run" and each.script == command.script]
+    files = [
+        scan.files[path] for path in reachable(scan, entry_files(command, scan, tree)) if path in scan.files
+    ]
+    return cut_down_reason(
+        command.argv, documented, [argument for file in files for argument in file.arguments]
+    )
+
+
+def _warnings(
+    scan: Scan, request: Request, command: PlannedCommand | None, entries: list[str], cut_down: str | None
+) -> list[Evidence]:
+    warnings = list(command.problems) if command else []
+    if command and command.script is None:
+        warnings.append(
+            Evidence(text="The command starts no file of the repository, so it can't reproduce it.")
+        )
+    if cut_down:
+        warnings.append(Evidence(text=f"{cut_down} It can't count as a reproduction."))
+    files = [scan.files[path] for path in reachable(scan, entries) if path in scan.files]
+    download = next((each for file in files for each in file.downloads), None)
+    if download and not request.network:
+        text = "The code can download files, and this run has no network. Allow it if the data is not here."
+        warnings.append(Evidence(text=text, at=download.at))
+    return warnings

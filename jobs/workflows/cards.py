@@ -1,0 +1,125 @@
+"""What a person is asked to approve, in plain words."""
+
+from pydantic import JsonValue
+
+from jobs.engine.permissions import switched_on
+from jobs.environments.facts import EnvironmentPlan
+from jobs.facts import Action, Statement
+from jobs.models import Run
+from jobs.planning.facts import Permission, Plan, PlannedCommand
+from projects.wording import count, duration
+
+
+def for_plan(run: Run, plan: Plan) -> dict[str, Action]:
+    """The plan's own card, then one for each thing that no grant may cover."""
+    actions = {"plan": _whole_plan(run, plan)}
+    untrusted = [wanted.line for wanted in plan.environment.requirements if wanted.trust != "known"]
+    if untrusted and plan.installs:
+        actions["untrusted"] = untrusted_packages(run, plan, untrusted)
+    if run.request.network and plan.sandbox != "none":
+        actions["network"] = network(run, plan)
+    return actions
+
+
+def install(run: Run, plan: Plan) -> Action:
+    statements = [_installs(plan.environment), _confinement(plan.sandbox)]
+    subject = plan.environment.model_dump(mode="json")
+    return _action(run, plan, "Build the environment", ["install"], statements, subject)
+
+
+def execute(run: Run, plan: Plan) -> Action:
+    statements = [_runs(run, plan), _WRITES, _confinement(plan.sandbox)]
+    return _action(run, plan, "Run the experiment", ["execution"], statements, plan.model_dump(mode="json"))
+
+
+def untrusted_packages(run: Run, plan: Plan, lines: list[str]) -> Action:
+    statement = Statement(
+        heading="Install from elsewhere",
+        text="RunFix can't vouch for these: each comes from a URL, or has a name that nothing confirms. "
+        "Installing one runs its author's code.",
+        items=lines,
+        warning=True,
+    )
+    title = f"Install {count(len(lines), 'unconfirmed package')}"
+    return _action(run, plan, title, ["untrusted_package"], [statement], list(lines))
+
+
+def network(run: Run, plan: Plan) -> Action:
+    statement = Statement(
+        heading="Network",
+        text="The repository's code will be able to download data and weights, "
+        "and to send what it can read to any address that this machine can reach.",
+        warning=True,
+    )
+    return _action(run, plan, "Let the experiment use the network", ["network"], [statement], None)
+
+
+def _whole_plan(run: Run, plan: Plan) -> Action:
+    needs: list[Permission] = ["install", "execution"] if plan.installs else ["execution"]
+    first = _installs(plan.environment) if plan.installs else _installs_nothing(plan.environment)
+    statements = [first, _runs(run, plan), _WRITES, _confinement(plan.sandbox)]
+    title = "Install and run" if plan.installs else "Run"
+    action = _action(run, plan, f"{title} {run.project}", needs, statements, plan.model_dump(mode="json"))
+    return action.model_copy(update={"grants": [need for need in needs if switched_on(need)]})
+
+
+def _action(
+    run: Run, plan: Plan, title: str, needs: list[Permission], statements: list[Statement], subject: JsonValue
+) -> Action:
+    assert run.snapshot
+    return Action(
+        title=title,
+        needs=needs,
+        run=run.pk,
+        commit=run.snapshot.state.commit,
+        fingerprint=run.snapshot.fingerprint,
+        sandbox=plan.sandbox,
+        statements=statements,
+        subject=subject,
+    )
+
+
+def _installs(environment: EnvironmentPlan) -> Statement:
+    lines = [wanted.line for wanted in environment.requirements]
+    text = f"Python {environment.python} in an environment of its own"
+    if lines:
+        era = f", as they stood on {environment.cutoff}" if environment.cutoff else ""
+        text += f", with {count(len(lines), 'package')} and what they need, from your package index{era}"
+    return Statement(heading="Install", text=f"{text}.", items=lines)
+
+
+def _installs_nothing(environment: EnvironmentPlan) -> Statement:
+    if environment.interpreter:
+        return Statement(heading="Install", text=f"Nothing: {environment.interpreter} is used as it is.")
+    return Statement(heading="Install", text=f"Nothing: Python {environment.python} has all that it needs.")
+
+
+def _runs(run: Run, plan: Plan) -> Statement:
+    steps = [*plan.prepare, plan.command] if plan.command else plan.prepare
+    which = "These commands, in order, each" if plan.prepare else "This command,"
+    text = f"{which} for at most {duration(run.request.timeout)}."
+    return Statement(heading="Run", text=text, items=[_with_folder(step) for step in steps])
+
+
+def _with_folder(command: PlannedCommand) -> str:
+    return command.line if command.cwd == "." else f"cd {command.cwd} && {command.line}"
+
+
+_WRITES = Statement(
+    heading="Write", text="Its output goes into a private clone. RunFix does not change the original."
+)
+
+
+def _confinement(sandbox: str) -> Statement:
+    if sandbox == "none":
+        return Statement(
+            heading="No sandbox",
+            text="The code can do whatever this account can: read and change your files, use the network, "
+            "and reach RunFix's database and signing key.",
+            warning=True,
+        )
+    return Statement(
+        heading="Sandbox",
+        text=f"Inside {sandbox}, the code sees its clone and its environment, but not your files or RunFix's. "
+        "The experiment has no network unless that is approved separately.",
+    )

@@ -1,0 +1,9 @@
+"""Every workflow, by the name that its runs store."""
+
+from collections.abc import Callable
+
+from jobs.engine.journal import Journal
+from jobs.workflows.reproduce import reproduce
+from jobs.workflows.scan import read_source
+
+WORKFLOWS: dict[str, Callable[[Journal], object]] = {"scan": read_source, "reproduce": reproduce}

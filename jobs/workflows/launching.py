@@ -1,0 +1,75 @@
+"""A planned command, spelt out for one attempt's clone, environment and sandbox."""
+
+import os
+import re
+from pathlib import Path
+
+from jobs.engine.supervised import Job
+from jobs.environments.facts import Environment
+from jobs.execution.facts import Confinement, Launch
+from jobs.execution.variables import child_environment
+from jobs.models import Attempt
+from jobs.planning.facts import Plan, PlannedCommand
+from projects import platforms
+from projects.models import home
+from projects.sources.paths import inside
+
+_PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?", re.IGNORECASE)
+_PYTHON_NAMES = ("python", "python2", "python2.7", "python3", *(f"python3.{minor}" for minor in range(4, 16)))
+
+
+def furnish(attempt: Attempt, environment: Environment) -> None:
+    """A stand-in home, and launchers so that every `python` in a shell script means this environment's."""
+    _scratch(attempt).mkdir(parents=True, exist_ok=True)
+    _launchers(attempt).mkdir(exist_ok=True)
+    for name in _PYTHON_NAMES:
+        platforms.write_launcher(_launchers(attempt) / name, environment.python)
+
+
+def job_for(attempt: Attempt, plan: Plan, command: PlannedCommand, kind: str, title: str) -> Job:
+    run, environment = attempt.run, attempt.provenance.environment
+    assert run.snapshot
+    network = run.request.network or plan.sandbox == "none"
+    program, *arguments = command.argv
+    launch = Launch(
+        argv=[str(environment.python) if _PYTHON.fullmatch(program) else program, *arguments],
+        cwd=inside(attempt.tree, command.cwd),
+        env=child_environment(
+            home=_scratch(attempt),
+            path_first=[_launchers(attempt), environment.python.parent],
+            extra=_variables(attempt, plan, command),
+            network=network,
+        ),
+        timeout=run.request.timeout,
+        sandbox=plan.sandbox,
+        confinement=Confinement(
+            readable=[
+                *environment.readable,
+                _launchers(attempt),
+                *(Path(link.target) for link in run.snapshot.state.links),
+            ],
+            writable=[attempt.tree, _scratch(attempt)],
+            hidden=[home().root, Path.home()],
+            network=network,
+        ),
+    )
+    return Job(
+        kind=kind, title=title, argv=command.argv, cwd=command.cwd, sandbox=plan.sandbox, launch=launch
+    )
+
+
+def _variables(attempt: Attempt, plan: Plan, command: PlannedCommand) -> dict[str, str]:
+    # Nobody is at a screen, and a plot window would wait for ever.
+    variables = {"MPLBACKEND": "Agg", **attempt.provenance.environment.variables, **command.env}
+    own = [entry for entry in command.env.get("PYTHONPATH", "").split(":") if entry and "$" not in entry]
+    if folders := [*own, *(str(inside(attempt.tree, folder)) for folder in plan.import_path)]:
+        variables["PYTHONPATH"] = os.pathsep.join(folders)
+    return variables
+
+
+def _scratch(attempt: Attempt) -> Path:
+    return attempt.folder / "home"
+
+
+def _launchers(attempt: Attempt) -> Path:
+    return attempt.folder / "bin"

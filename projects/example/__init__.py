@@ -1,0 +1,1 @@
+"""The small paper that the empty home page offers."""
