@@ -24,6 +24,8 @@ class Wanted(Data):
     """A PEP 508 requirement."""
     evidence: Evidence
     trust: Literal["known", "unconfirmed", "url"] = "known"
+    optional: bool = False
+    """Declared, but the entry point never imports it: the build goes on without it if it can't be had."""
 
 
 class EnvironmentPlan(Data):
@@ -69,3 +71,17 @@ class BuildRequest(Data):
     sandbox: str
     result: Path
     """Where the builder writes the `Environment`, as JSON, once it is whole."""
+
+
+class Gpu(Data):
+    name: str
+    memory_mb: int | None = None
+    driver: str
+
+
+class Hardware(Data):
+    platform: str
+    cpu: str
+    cores: int
+    memory_mb: int
+    gpus: list[Gpu] = []

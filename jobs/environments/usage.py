@@ -1,0 +1,92 @@
+"""What the code that will run asks of its environment."""
+
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from jobs.environments.facts import Wanted
+from jobs.environments.knowledge import Marker, known
+from projects.data import Evidence, Location
+from projects.scan.distributions import distribution_for
+from projects.scan.facts import Scan, SourceFile
+from projects.scan.imports import reachable
+
+_PYTHON2_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Usage:
+    imported: dict[str, Wanted]
+    """By distribution: what must be installed."""
+    mentioned: set[str]
+    """Distributions that it imports, even if only in a `try`."""
+    unconfirmed: list[Wanted]
+    own_modules: set[str]
+    markers: list[tuple[Marker, Evidence]]
+    python2: Evidence | None
+    min_python: tuple[str, Evidence] | None
+
+
+def read_usage(scan: Scan, entry_files: list[str]) -> Usage:
+    """With no entry point that the scan knows, the whole repository counts."""
+    entries = [path for path in entry_files if path in scan.files]
+    paths = reachable(scan, entries) if entries else scan.files
+    files = {path: scan.files[path] for path in paths if path in scan.files}
+    imported: dict[str, Wanted] = {}
+    unconfirmed: dict[str, Wanted] = {}
+    mentioned = set()
+    for path, file in files.items():
+        for found in (each for each in file.imports if each.origin == "third_party"):
+            top, name = found.module.partition(".")[0], distribution_for(found.module)
+            evidence = Evidence(text=f"The code imports {top}.", at=Location(path=path, line=found.line))
+            mentioned.add(name or top)
+            if found.optional:
+                continue
+            if not name:
+                unconfirmed.setdefault(top, Wanted(line=top, evidence=evidence, trust="unconfirmed"))
+            elif name not in imported or imported[name].optional:
+                imported[name] = Wanted(line=name, evidence=evidence, optional=found.lazy)
+    every_import = [each for file in scan.files.values() for each in file.imports]
+    own = {each.module.partition(".")[0] for each in every_import if each.origin == "own"}
+    min_python = _min_python(files)
+    return Usage(
+        imported=imported,
+        mentioned=mentioned,
+        unconfirmed=list(unconfirmed.values()),
+        own_modules=own
+        - {each.module.partition(".")[0] for each in every_import if each.origin == "third_party"},
+        markers=[(marker, use) for marker in known().markers if (use := _first_use(marker, files))],
+        python2=None if min_python else _python2_sign(files, scan),
+        min_python=min_python,
+    )
+
+
+def _first_use(marker: Marker, files: dict[str, SourceFile]) -> Evidence | None:
+    prefixes = tuple(f"{name}." for name in marker.names)
+    for path, file in files.items():
+        guarded = tuple(f"{each.module}." for each in file.imports if each.optional)
+        imports = {each.module: each.line for each in file.imports if each.origin == "third_party"}
+        for name, line in (file.uses | imports).items():
+            if f"{name}.".startswith(prefixes) and not f"{name}.".startswith(guarded):
+                text = f"The code uses {name}, which {marker.package} {marker.below} no longer has."
+                return Evidence(text=text, at=Location(path=path, line=line))
+    return None
+
+
+def _python2_sign(files: dict[str, SourceFile], scan: Scan) -> Evidence | None:
+    """Code that both Pythons accept may still divide as Python 2 does, so its neighbours count too."""
+    if sign := next((file.python2 for file in files.values() if file.python2), None):
+        return sign
+    signs = [file.python2 for file in scan.files.values() if file.python2]
+    if signs and len(signs) >= _PYTHON2_SHARE * len(scan.files) and not _min_python(scan.files):
+        return signs[0]
+    return None
+
+
+def _min_python(files: dict[str, SourceFile]) -> tuple[str, Evidence] | None:
+    needs = [(file.min_python, path) for path, file in files.items() if file.min_python]
+    if not needs:
+        return None
+    version, path = max(needs, key=lambda need: Version(need[0]))
+    at = Location(path=path, line=files[path].min_python_line)
+    return version, Evidence(text=f"The code's syntax needs Python {version} or later.", at=at)
