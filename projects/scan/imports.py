@@ -16,7 +16,8 @@ _MODULE_SUFFIXES = (".py", ".pyx", ".so", ".pyd")
 def is_standard(module: str) -> bool:
     """In the standard library of some Python, 2.7 included."""
     top = module.partition(".")[0]
-    return top in sys.stdlib_module_names or top in names("python.only_in_2") | names("python.in_some_3")
+    lists = (sys.stdlib_module_names, names("python.only_in_2"), names("python.in_some_3"))
+    return any(top in modules for modules in lists)
 
 
 def reachable(scan: Scan, paths: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ def words_of(text: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)]
 
 
+@lru_cache(maxsize=20_000)
 def mentions(text: str, key: str) -> bool:
     """Whether `text` has a word of that list. Chinese has no spaces, so its words match anywhere."""
     wanted = names(key)

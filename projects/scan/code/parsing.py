@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import parso
+from parso.grammar import load_grammar
 
 from projects.scan.code.python2 import modernise
 
@@ -70,7 +70,7 @@ def _newer_python(text: str, error: SyntaxError) -> str | None:
         return None
     for version in _NEWER_PYTHONS:
         try:
-            grammar = parso.load_grammar(version=version)
+            grammar = load_grammar(version=version)
         except NotImplementedError:
             return None
         if not any(_errors(grammar.parse(text))):
@@ -86,7 +86,7 @@ def _errors(node: Any) -> Iterator[bool]:
 
 def _salvage(text: str) -> ast.Module:
     """The statements of a broken file that parse on their own."""
-    return ast.Module(list(_sound_statements(parso.parse(text))), [])  # type: ignore[no-untyped-call]
+    return ast.Module(list(_sound_statements(load_grammar().parse(text))), [])
 
 
 def _sound_statements(node: Any) -> Iterator[ast.stmt]:

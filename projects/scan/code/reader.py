@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from projects.data import Evidence
 from projects.scan.code.arguments import declares_argument, literal, read_argument
+from projects.scan.code.gpu import GpuCode
 from projects.scan.code.notebooks import code_of
 from projects.scan.code.parsing import Finding, parse
 from projects.scan.code.paths import ROOT, UNKNOWN, PathReader, fixed_part, last_name
@@ -17,7 +18,6 @@ from projects.scan.knowledge import names
 from projects.scan.tree import evidence, folder_of, is_inside, join
 
 MAX_EVIDENCE = 50
-_GPU_DEVICE = re.compile(r"cuda(:|$)|/(device:)?gpu:", re.IGNORECASE)
 
 
 def read_source(path: str, text: str) -> SourceFile:
@@ -58,8 +58,10 @@ def read_source(path: str, text: str) -> SourceFile:
         max_python="3.6" if parsed.async_name else None,
         max_python_line=parsed.async_name,
         syntax_error=_evidence(parsed.error, path),
-        gpu=[reader.quote(line) for line in reader.gpu][:MAX_EVIDENCE],
-        unguarded_gpu=[reader.quote(line) for line, guard in reader.gpu.items() if not guard][:MAX_EVIDENCE],
+        gpu=[reader.quote(line) for line in reader.gpu.lines][:MAX_EVIDENCE],
+        unguarded_gpu=[reader.quote(line) for line, guard in reader.gpu.lines.items() if not guard][
+            :MAX_EVIDENCE
+        ],
         downloads=[reader.quote(line) for line in reader.downloads[:MAX_EVIDENCE]],
     )
 
@@ -80,8 +82,7 @@ class _Reader:
         self.opens: dict[str, int] = {}
         self.writes: dict[str, int] = {}
         self.import_roots: list[str] = []
-        self.gpu: dict[int, bool] = {}
-        """Lines, and whether a check guards each."""
+        self.gpu = GpuCode()
         self.downloads: list[int] = []
         self.distributed: int | None = None
         self.old_names: dict[str, int] = {}
@@ -94,6 +95,7 @@ class _Reader:
             case ast.Assign(targets=[ast.Name(id=name)]):
                 self.bound.add(name)
                 self.paths.assign(name, node.value)
+                self.gpu.assign(name, self.paths.values[name], bool(within & Within.GPU_CHECK))
             case ast.Import():
                 for alias in node.names:
                     top = alias.name.partition(".")[0]
@@ -118,6 +120,8 @@ class _Reader:
         return {name: line for name, line in found.items() if name[0] != "." and name[-1] != "*"}
 
     def python2(self) -> Finding | None:
+        if self.walk.print_to_file:
+            return "It uses a print statement", self.walk.print_to_file
         for name, line in self.old_names.items():
             if name not in self.bound and name not in self.aliases:
                 return f"It uses {name}, which Python 3 does not have", line
@@ -161,10 +165,7 @@ class _Reader:
             self.distributed = self.distributed or call.lineno
         elif not within & Within.VERSION_CHECK.value and _only_in_python2(call, name, full):
             self.old_names.setdefault(name, call.lineno)
-        if full == "torch.cuda.is_available":
-            self.gpu[call.lineno] = True
-        elif _needs_gpu(call, name, full):
-            self.gpu.setdefault(call.lineno, bool(within & Within.GPU_CHECK))
+        self.gpu.call(call, name, full, bool(within & Within.GPU_CHECK))
         if _downloads(call, name, full):
             self.downloads.append(call.lineno)
         self.hidden_arguments |= _hides_arguments(call, name)
@@ -217,18 +218,6 @@ def _only_in_python2(call: ast.Call, name: str, full: str) -> bool:
     if isinstance(call.func, ast.Name):
         return name in names("python.builtins_of_2")
     return name in names("python.methods_of_2") and not full and bool(call.args) == (name == "has_key")
-
-
-def _needs_gpu(call: ast.Call, name: str, full: str) -> bool:
-    if name == "cuda" or full.startswith("cupy."):
-        return True
-    if full.startswith("torch.cuda."):
-        return name.endswith("Tensor") or name in ("set_device", "synchronize", "current_device")
-    values = [keyword.value for keyword in call.keywords if keyword.arg in ("device", "map_location")]
-    if name in ("to", "device"):
-        values += call.args[:1]
-    # Read as a path, "cuda:%d" % n and f"cuda:{n}" keep their fixed start.
-    return any(_GPU_DEVICE.match(PathReader("").read(value)) for value in values)
 
 
 def _downloads(call: ast.Call, name: str, full: str) -> bool:

@@ -51,6 +51,8 @@ class Walk:
     syntax: dict[int, int] = field(default_factory=dict)
     """The Python 3 minor version that some syntax needs, and its first line."""
     main_guard: int | None = None
+    print_to_file: int | None = None
+    """The first `print >>file`, which Python 3 parses and then fails on."""
 
     def visit(self, module: ast.Module) -> "Walk":
         # A stack, since generated code nests deeper than Python recurses. An integer on it sets the flags.
@@ -78,14 +80,20 @@ class Walk:
             self.nodes.append((node, within))
         if kind in _SYNTAX_SINCE:
             self.syntax.setdefault(_SYNTAX_SINCE[kind], getattr(node, "lineno", 1))
-        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
-            self.syntax.setdefault(_SYNTAX_SINCE[ast.MatMult], node.lineno)
+        elif isinstance(node, ast.BinOp):
+            self._operator(node)
         if kind in _SCOPES or kind in _BRANCHES:
             stack.append(within)
             within |= _FUNCTION if kind in _SCOPES else self._guard(node)
         for name in _CHILD_FIELDS[kind]:
             stack.append(getattr(node, name, None))
         return within
+
+    def _operator(self, node: ast.BinOp) -> None:
+        if isinstance(node.op, ast.MatMult):
+            self.syntax.setdefault(_SYNTAX_SINCE[ast.MatMult], node.lineno)
+        elif isinstance(node.op, ast.RShift) and last_name(node.left) == "print":
+            self.print_to_file = self.print_to_file or node.lineno
 
     def _chain(self, node: ast.Attribute) -> ast.expr:
         """Record the chain and return the expression at its start."""

@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_name
 
 from projects.data import Location
 from projects.scan.distributions import distribution_for, modules_of
-from projects.scan.facts import Command
+from projects.scan.facts import Command, Declared
 from projects.scan.knowledge import mentions, names, table
 from projects.scan.manifests.collector import Collector
 from projects.scan.manifests.conda_specs import add_conda
@@ -37,9 +37,9 @@ def read_readme(path: str, text: str, commands: list[Command], into: Collector) 
         if number not in command_lines or not re.search(r"\b(pip3?|conda) ", line):
             _read_prose(line, Location(path=path, line=number), in_requirements, into)
     # One entry for each package: the first that has a version.
-    best = {
-        each.name: each for each in sorted(into.requirements[::-1], key=lambda each: bool(each.specifier))
-    }
+    best: dict[str, Declared] = {}
+    for each in sorted(into.requirements, key=lambda each: not each.specifier):
+        best.setdefault(each.name, each)
     into.requirements = [each for each in into.requirements if best[each.name] is each]
 
 

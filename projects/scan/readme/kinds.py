@@ -82,15 +82,17 @@ def merit(command: Command) -> int:
     name = command.script or script_of(argv) or module_of(argv) or argv[0]
     tool = argv[0] in names("commands.side_programs") or module_of(argv) in names("commands.side_programs")
     opens_notebook = argv[0] == "jupyter" and not {"nbconvert", "execute"} & set(argv)
+    main_script = mentions(stem_of(name), "commands.main_words")
     signs = [
         (-100, tool or opens_notebook or not {"-h", "--help", "--version"}.isdisjoint(argv)),
         (-30, bool(command.problems)),
         (-10, command.script is None),
         (-20, mentions(name, "commands.side_words")),
         (-15, mentions(command.section, "commands.side_sections")),
+        (-15, mentions(command.section, "commands.demo_sections") and not main_script),
         (-8, mentions(" ".join(argv[2:]), "commands.cut_down_words")),
         (12, mentions(command.section, "commands.main_sections")),
         (4, mentions(command.section, "commands.run_sections")),
-        (3, mentions(stem_of(name), "commands.main_words")),
+        (3, main_script),
     ]
     return sum(points for points, applies in signs if applies)
