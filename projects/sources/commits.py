@@ -1,14 +1,12 @@
 """One commit of a foreign repository, read through a git directory of our own that borrows its objects."""
 
-import os
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from projects.sources.git import Git, join_paths, split_paths
-from projects.sources.repository import Repository
+from projects.sources.repository import Repository, borrow_objects
 
 SUBMODULE_MODE = "160000"
 EXECUTABLE_MODE = "100755"
@@ -30,10 +28,7 @@ class Commit:
         self.algorithm = "sha1" if len(commit_id) == 40 else "sha256"
         self.git = Git.create(directory, self.algorithm)
         self._tree = f"{commit_id}:{prefix}"
-        self._alternates = directory / "objects" / "info" / "alternates"
-        self._alternates.write_bytes(os.fsencode(repository.common_dir / "objects") + b"\n")
-        if (shallow := repository.common_dir / "shallow").is_file():
-            shutil.copyfile(shallow, directory / "shallow")
+        self._alternates = borrow_objects(self.git, repository.common_dir)
 
     @cached_property
     def files(self) -> dict[str, Tracked]:

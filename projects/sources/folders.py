@@ -24,7 +24,7 @@ class FolderCopy:
     def __init__(self, root: Path, tree: Path, scratch: Path) -> None:
         self.uncommitted: list[str] = []
         self.missing: list[str] = []
-        self.linker = Linker(tree)
+        self.linker = Linker(root, tree)
         self.diff = dirt.Diff(scratch / "diff")
         self._root, self._tree, self._scratch = root, tree, scratch
         self._is_clutter = cache(is_clutter)
@@ -38,7 +38,7 @@ class FolderCopy:
         top = commit.repository.top or folder
         excludes = [commit.repository.common_dir / "info" / "exclude"]
         if personal := users_setting("core.excludesFile", self._scratch):
-            excludes.append(Path(personal))
+            excludes.insert(0, Path(personal))
         self._check_size([folder / name for name in commit.files])
         # Listed first, while the index still describes the whole repository.
         for path in self._copy_others(commit.git, top, folder, excludes):
@@ -79,7 +79,7 @@ class FolderCopy:
         if folder.resolve() != folder or folder.is_file():
             return
         self._dest(folder).mkdir(parents=True, exist_ok=True)
-        repository = open_repository(folder)
+        repository = open_repository(folder, self._scratch)
         head = repository.commit("HEAD") if repository else None
         if repository and head:
             self.copy_work_tree(folder, Commit(repository, head, "", self._new_directory()))
@@ -93,7 +93,9 @@ class FolderCopy:
         listing = [f"--work-tree={top}", "ls-files", "-z", "--others", "--exclude-standard"]
         listing += [f"--exclude-from={path}" for path in excludes if path.is_file()]
         untracked = self._wanted(folder, own.output(*listing, cwd=folder))
-        files = [path for path in untracked if _is_own_file(path)]
+        # A pattern such as `data/` does not match the symlink by which people attach a data set.
+        attached = {path for path in untracked if path.is_symlink() and self.linker.leads_to_data(path)}
+        files = [path for path in untracked if _is_own_file(path) and path not in attached]
         self._check_size(files)
         for path in files:
             copy_file(path, self._dest(path))
@@ -101,7 +103,7 @@ class FolderCopy:
             if nested.is_dir() and not nested.is_symlink():
                 files += self.copy_plain(nested)
         ignored = set(self._wanted(folder, own.output(*listing, "--ignored", "--directory", cwd=folder)))
-        for path in sorted(ignored):
+        for path in sorted(ignored | attached):
             if ignored.isdisjoint(path.parents):
                 self.linker.add(path, self._dest(path))
         return files

@@ -31,7 +31,6 @@ def git(*args: str | Path, cwd: Path, stdin: bytes = b"", env: Mapping[str, str]
     } | {
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
-        # A partial clone would otherwise fetch what it lacks, by a command that its own config names.
         "GIT_ALLOW_PROTOCOL": "none",
     }
     return _run(args, cwd, offline | dict(env or {}), stdin, LOCAL_TIMEOUT)

@@ -17,24 +17,31 @@ SMALL_FILE = 4 * 2**20
 SMALL_FILES_BUDGET = 128 * 2**20
 OUTPUTS_BUDGET = 2 * 2**30
 HASHING_BUDGET = 2**30
-MOST_SINGLE_FILES = 5000
+MOST_SINGLE_FILES = 50_000
+CROWDED_FOLDER = 100
 
 
 class Linker:
     """Mirrors ignored paths into one snapshot, within budgets that all of them share."""
 
-    def __init__(self, tree: Path) -> None:
+    def __init__(self, root: Path, tree: Path) -> None:
         self.links: list[Link] = []
-        self._tree = tree
+        self._root, self._tree = root, tree
         self._left = {"small": SMALL_FILES_BUDGET, "outputs": OUTPUTS_BUDGET, "hashing": HASHING_BUDGET}
         self._files = 0
         self._following: set[Path] = set()
 
     def add(self, source: Path, dest: Path) -> None:
         target = Path(os.path.realpath(source))
-        if is_clutter(source) or (source.is_symlink() and not _is_data(target, source)):
+        # Following a target twice at once means that two folders link to each other.
+        if is_clutter(source) or target in self._following:
             return
-        if target in self._following:  # Two folders link to each other.
+        dest.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_symlink() and not self.leads_to_data(source):
+            if target.is_relative_to(self._root):
+                dest.symlink_to(os.path.relpath(self._tree / target.relative_to(self._root), dest.parent))
+            else:
+                dest.symlink_to(target)
             return
         self._following.add(target)
         marks = self._mirror(target, dest, top=True)
@@ -44,18 +51,28 @@ class Linker:
             path = storable(dest.relative_to(self._tree).as_posix())
             self.links.append(Link(path=path, target=storable(str(target)), digest=digest))
 
+    def leads_to_data(self, link: Path) -> bool:
+        """Whether a symlink leads to a folder or a large file elsewhere, but not to the user's settings."""
+        target, home = Path(os.path.realpath(link)), Path.home().resolve()
+        if target.is_relative_to(self._root) or any(path.is_relative_to(target) for path in (link, home)):
+            return False
+        first = target.relative_to(home).parts[0] if target.is_relative_to(home) else ""
+        if (first.startswith(".") and first != ".cache") or not os.access(target, os.R_OK):
+            return False
+        return target.is_dir() or target.stat().st_size > SMALL_FILE
+
     def _mirror(self, source: Path, dest: Path, top: bool = False) -> list[str]:
         """Returns a mark of each file's content, for the digest."""
         if not os.access(source, os.R_OK):
             return []
         name = dest.relative_to(self._tree).as_posix()
-        dest.parent.mkdir(parents=True, exist_ok=True)
         if source.is_file():
             return self._mirror_file(source, dest, name)
         if not source.is_dir():
             return []
         children = sorted(source.iterdir())
-        if not top and self._files + len(children) > MOST_SINGLE_FILES and not is_output(name):
+        too_many = len(children) > CROWDED_FOLDER and self._files + len(children) > MOST_SINGLE_FILES
+        if too_many and not top and not is_output(name):
             dest.symlink_to(source, target_is_directory=True)
             return [f"{name}/{child.name}" for child in children]
         dest.mkdir(exist_ok=True)
@@ -87,12 +104,3 @@ class Linker:
             return False
         self._left[budget] -= size
         return True
-
-
-def _is_data(target: Path, link: Path) -> bool:
-    """Whether a symlink may be followed: not in a circle, nor to the home folder or its settings."""
-    home = Path.home().resolve()
-    if link.is_relative_to(target) or home.is_relative_to(target):
-        return False
-    first = target.relative_to(home).parts[0] if target.is_relative_to(home) else ""
-    return first == ".cache" or not first.startswith(".")

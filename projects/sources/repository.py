@@ -1,10 +1,19 @@
-"""A repository that RunFix did not make. Only names are looked up in it, which runs nothing of its own."""
+"""A repository that RunFix did not make. Git never runs in it.
 
+Even `git rev-parse` can write to a partial clone's config, so git is given a view: a directory of our own
+that borrows the repository's objects and holds a copy of its refs.
+"""
+
+import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from audit.errors import UserError
-from projects.sources.git import checked, complaint, git, git_online
+from projects.sources.files import copy_file, walk
+from projects.sources.git import Git, complaint, git, git_online
+
+_STORAGE_SETTINGS = r"^extensions\.(objectformat|refstorage)$"
 
 
 @dataclass(frozen=True)
@@ -14,43 +23,47 @@ class Repository:
     """Holds the objects. It differs from `git_dir` in a linked work tree."""
     top: Path | None
     """The work tree. None for a bare repository."""
+    view: Git
 
     def commit(self, revision: str) -> str | None:
-        return self._rev_parse("--verify", f"{revision}^{{commit}}") or None
+        return self._ask("rev-parse", "--verify", f"{revision}^{{commit}}") or None
 
     def branch(self, revision: str) -> str | None:
-        name = self._rev_parse("--symbolic-full-name", revision)
+        name = self._ask("rev-parse", "--symbolic-full-name", revision)
         return name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
 
     def kind(self, commit: str, path: str) -> str:
         """What the commit has at `path`: "tree", "blob", or "" for nothing."""
         return self._ask("cat-file", "-t", f"{commit}:{path}")
 
-    def _rev_parse(self, *args: str) -> str:
-        return self._ask("rev-parse", "--quiet", *args)
-
     def _ask(self, *args: str) -> str:
-        done = git(f"--git-dir={self.git_dir}", *args, cwd=self.git_dir)
+        done = self.view.attempt(*args)
         return done.out.strip() if done.ok else ""
 
 
-def open_repository(folder: Path) -> Repository | None:
+def open_repository(folder: Path, scratch: Path) -> Repository | None:
     """The repository whose work tree or bare directory is exactly `folder`."""
     marker = folder / ".git"
-    if marker.is_file():
-        named = marker.read_text(encoding="utf-8", errors="replace").removeprefix("gitdir:").strip()
-        git_dir = folder / named
-    else:
-        git_dir = marker if marker.is_dir() else folder
-    shared = git_dir / "commondir"
-    common_dir = git_dir / shared.read_text(encoding="utf-8").strip() if shared.is_file() else git_dir
+    git_dir = _named_in(marker) or (marker if marker.is_dir() else folder)
+    common_dir = _named_in(git_dir / "commondir") or git_dir
     if not ((git_dir / "HEAD").is_file() and (common_dir / "objects").is_dir()):
         return None
-    return Repository(git_dir.resolve(), common_dir.resolve(), None if git_dir == folder else folder)
+    view = _view(git_dir, common_dir.resolve(), scratch)
+    return Repository(git_dir.resolve(), common_dir.resolve(), None if git_dir == folder else folder, view)
 
 
-def enclosing_repository(folder: Path) -> Repository | None:
-    return next(filter(None, map(open_repository, (folder, *folder.parents))), None)
+def enclosing_repository(folder: Path, scratch: Path) -> Repository | None:
+    found = (open_repository(candidate, scratch) for candidate in (folder, *folder.parents))
+    return next(filter(None, found), None)
+
+
+def borrow_objects(own: Git, common_dir: Path) -> Path:
+    """Let `own` read another repository's objects. Returns the file whose removal ends the loan."""
+    alternates = own.directory / "objects" / "info" / "alternates"
+    alternates.write_bytes(os.fsencode(common_dir / "objects") + b"\n")
+    if (common_dir / "shallow").is_file():
+        copy_file((common_dir / "shallow").resolve(), own.directory / "shallow")
+    return alternates
 
 
 def download(url: str, revision: str | None, scratch: Path) -> Repository:
@@ -62,12 +75,10 @@ def download(url: str, revision: str | None, scratch: Path) -> Repository:
             f"{url} could not be cloned: {complaint(done)} Check the URL and the network. A private "
             "repository needs a git credential helper or an ssh key: RunFix keeps no password from a URL.",
         )
-    repository = Repository(directory, directory, None)
+    repository = Repository(directory, directory, None, Git(directory))
+    # A clone leaves out pull requests, and commits that are on no branch.
     if revision and not repository.commit(revision):
-        # A clone leaves out pull requests, and commits that are on no branch.
-        fetched = git_online("--git-dir=.", "fetch", "--quiet", "--", url, revision, cwd=directory)
-        if fetched.ok:
-            checked(git("--git-dir=.", "update-ref", f"refs/tags/{revision}", "FETCH_HEAD", cwd=directory))
+        git_online("--git-dir=.", "fetch", "--", url, f"{revision}:refs/tags/{revision}", cwd=directory)
     return repository
 
 
@@ -89,3 +100,24 @@ def resolve(repository: Repository, revision: str) -> tuple[str, str | None, str
         f"The repository has no revision {revision!r}. "
         "Check the branch, tag or commit hash, or leave it out to take the latest.",
     )
+
+
+def _named_in(pointer: Path) -> Path | None:
+    """The folder that a `.git` or `commondir` file points to."""
+    if not pointer.is_file():
+        return None
+    return pointer.parent / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir:").strip()
+
+
+def _view(git_dir: Path, common_dir: Path, scratch: Path) -> Git:
+    view = Git.create(Path(tempfile.mkdtemp(dir=scratch)) / "git")
+    borrow_objects(view, common_dir)
+    refs = [f"{store}/{name}" for store in ("refs", "reftable") for name, _ in walk(common_dir / store)]
+    originals = {name: common_dir / name for name in (*refs, "packed-refs")} | {"HEAD": git_dir / "HEAD"}
+    for name, original in originals.items():
+        if original.is_file():
+            copy_file(original.resolve(), view.directory / name)
+    storage = git("config", "--file", common_dir / "config", "--get-regexp", _STORAGE_SETTINGS, cwd=scratch)
+    for setting in ["core.repositoryformatversion 1", *storage.out.splitlines()]:
+        git("config", "--file", view.directory / "config", "--", *setting.split(maxsplit=1), cwd=scratch)
+    return view

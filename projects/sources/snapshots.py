@@ -70,14 +70,16 @@ def _capture(source: Source, dest: Path, scratch: Path) -> TreeState:
     if source.kind == "folder":
         return _from_folder(Path(source.location).resolve(), source.revision, dest, scratch)
     folder = local_path(source.location)
-    repository = open_repository(folder) if folder else download(source.location, source.revision, scratch)
+    repository = (
+        open_repository(folder, scratch) if folder else download(source.location, source.revision, scratch)
+    )
     if repository is None:
         raise UserError("clone_failed", f"{folder} is not a git repository. Give it as a folder, not a URL.")
     return _from_commit(repository, source.revision, "", dest)
 
 
 def _from_folder(folder: Path, revision: str | None, dest: Path, scratch: Path) -> TreeState:
-    repository = enclosing_repository(folder)
+    repository = enclosing_repository(folder, scratch)
     top = repository.top if repository else None
     prefix = "/".join(folder.relative_to(top).parts) if top else ""
     if repository and (revision or not top):
