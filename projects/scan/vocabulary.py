@@ -13,7 +13,7 @@ Split = Literal["train", "validation", "test"]
 Phrase = tuple[str, ...]
 _Meaning = TypeVar("_Meaning")
 
-_KNOWLEDGE = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+_KNOWLEDGE = tomllib.loads(files(__package__).joinpath("metrics.toml").read_text(encoding="utf-8"))
 _CHINESE = sorted((text for text in _KNOWLEDGE["rewrites"] if not text.isascii()), key=len, reverse=True)
 _KNOWN_CHINESE = re.compile("|".join(_CHINESE))
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
