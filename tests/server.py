@@ -131,8 +131,9 @@ class Server(Installation):
 def installation(home, env=None, program=RUNFIX, cwd=None):
     """An empty home, with a PostgreSQL database of its own when RUNFIX_DATABASE_URL is set."""
     home.parent.mkdir(parents=True, exist_ok=True)
-    ours = ("RUNFIX_", "DJANGO_", "PYTEST_")
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    # Without cached bytecode, each of the many starts would compile everything again.
+    dropped = ("RUNFIX_", "DJANGO_", "PYTEST_", "PYTHONDONTWRITEBYTECODE")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     with _database() as database:
         variables = inherited | {"RUNFIX_HOME": str(home), "PYTHONUTF8": "1"} | database | (env or {})
         try:

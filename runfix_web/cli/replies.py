@@ -12,7 +12,9 @@ _FAULTS = ("internal_error", "workers_lost")
 
 
 def outcome(run: Run) -> Reply:
-    """Of a run that has ended or waits."""
+    """The answer of a command that waited for the run."""
+    if run.active:
+        return report(run, ExitCode.WAITING)
     if run.state == Run.State.FAILED:
         return failure(run.reason, run.activity, ExitCode.NO if run.reason in _FAULTS else ExitCode.BAD_INPUT)
     if run.workflow != "scan":

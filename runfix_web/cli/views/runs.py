@@ -18,12 +18,13 @@ def run_view(run: Result) -> RenderableType:
     )
     if run["workflow"] == "scan":
         return blocks(title, plain(run["activity"] or "The repository was read."))
+    plan = _plan(run["plan"]) if run["plan"] and not run["commands"] else {}
     log = run["commands"][-1]["log"] if run["commands"] else None
     return blocks(
         title,
         _ladder(run["verdict"]),
         _comparisons(run["comparisons"]) if run["outcome"] and run["comparisons"] else None,
-        facts(_reasons(run) | (_plan(run["plan"]) if run["plan"] and not run["commands"] else {})),
+        facts(_reasons(run) | plan),
         card_view(run["approval"]) if run["approval"] else None,
         copyable({"Log": log, "Files": run["folder"], "Next": run["next"]}),
     )
