@@ -80,8 +80,10 @@ def _check(
             return place, "ready", "It is there."
     if path in written:
         return places[0], "unknown", "It is not there, but the code writes it."
-    for other in tree.by_name.get(posixpath.basename(path).lower(), []):
-        return places[0], "missing", f"It is not there, but {other} is."
+    if parents := sorted(folder_of(other) for other in tree.folders if other.endswith(f"/{path}")):
+        return path, "unknown", f"It is found only if the code looks in {parents[0]}."
+    if others := tree.by_name.get(posixpath.basename(path).lower()):
+        return places[0], "missing", f"It is not there, but {others[0]} is."
     return places[0], "missing", "It is absent or empty."
 
 

@@ -1,8 +1,10 @@
 """Per-file results, kept by the digest of path, content and the code that read them."""
 
+import gc
 import hashlib
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from sys import version
@@ -21,7 +23,7 @@ def read_sources(tree: Tree, folder: Path | None) -> dict[str, SourceFile]:
     if left_out := paths[MAX_SOURCES:]:
         tree.warn(f"Only {MAX_SOURCES:,} source files are read; {len(left_out):,} were not.", left_out[0])
     files, fresh = {}, {}
-    with closing(_connect(folder)) as store:
+    with closing(_connect(folder)) as store, _collector_paused():
         for path in paths[:MAX_SOURCES]:
             raw = tree.raw(path, MAX_NOTEBOOK_BYTES) if path.endswith(".ipynb") else tree.raw(path)
             if raw is None:
@@ -36,6 +38,18 @@ def read_sources(tree: Tree, folder: Path | None) -> dict[str, SourceFile]:
             with suppress(sqlite3.Error), store:
                 store.executemany("INSERT OR REPLACE INTO sources VALUES (?, ?)", rows)
     return files
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Syntax trees have no cycles, yet their many nodes keep setting off the cycle collector."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _connect(folder: Path | None) -> sqlite3.Connection:

@@ -11,7 +11,7 @@ from projects.scan.code.gpu import GpuCode
 from projects.scan.code.notebooks import code_of
 from projects.scan.code.parsing import Finding, parse
 from projects.scan.code.paths import ROOT, UNKNOWN, PathReader, fixed_part, last_name
-from projects.scan.code.walk import Walk, Within
+from projects.scan.code.walk import CONDITION, FUNCTION, GPU_CHECK, VERSION_CHECK, Walk
 from projects.scan.data import names_data
 from projects.scan.facts import Argument, Import, SourceFile
 from projects.scan.knowledge import names
@@ -95,7 +95,7 @@ class _Reader:
             case ast.Assign(targets=[ast.Name(id=name)]):
                 self.bound.add(name)
                 self.paths.assign(name, node.value)
-                self.gpu.assign(name, self.paths.values[name], bool(within & Within.GPU_CHECK))
+                self.gpu.assign(name, self.paths.values[name], bool(within & GPU_CHECK))
             case ast.Import():
                 for alias in node.names:
                     top = alias.name.partition(".")[0]
@@ -132,7 +132,7 @@ class _Reader:
         return plain and bool(self.arguments) and not self.hidden_arguments
 
     def _import(self, module: str, imported: list[str], line: int, within: int) -> None:
-        optional, lazy = bool(within & Within.CONDITION), bool(within & Within.FUNCTION)
+        optional, lazy = bool(within & CONDITION), bool(within & FUNCTION)
         self.imports.append(
             Import(
                 module=module, names=imported, line=line, origin="third_party", optional=optional, lazy=lazy
@@ -163,9 +163,9 @@ class _Reader:
             self._import_root(self.paths.read(call.args[-1]))
         elif name in names("code.distributed"):
             self.distributed = self.distributed or call.lineno
-        elif not within & Within.VERSION_CHECK.value and _only_in_python2(call, name, full):
+        elif not within & VERSION_CHECK and _only_in_python2(call, name, full):
             self.old_names.setdefault(name, call.lineno)
-        self.gpu.call(call, name, full, bool(within & Within.GPU_CHECK))
+        self.gpu.call(call, name, full, bool(within & GPU_CHECK))
         if _downloads(call, name, full):
             self.downloads.append(call.lineno)
         self.hidden_arguments |= _hides_arguments(call, name)

@@ -2,22 +2,14 @@
 
 import ast
 from dataclasses import dataclass, field
-from enum import IntFlag
+from typing import Any
 
 from projects.scan.code.paths import last_name
 from projects.scan.knowledge import mentions, names
 
-
-class Within(IntFlag):
-    FUNCTION = 1
-    CONDITION = 2
-    GPU_CHECK = 4
-    VERSION_CHECK = 8
-
-
-# Plain integers, since arithmetic on flags would cost more than the rest of the walk.
-_FUNCTION, _CONDITION, _GPU_CHECK, _VERSION_CHECK = map(int, Within)
-_FALLBACK = _CONDITION | _GPU_CHECK | _VERSION_CHECK
+# Bits that say what surrounds a node. An IntFlag would cost as much as the rest of the walk.
+FUNCTION, CONDITION, GPU_CHECK, VERSION_CHECK = 1, 2, 4, 8
+_FALLBACK = CONDITION | GPU_CHECK | VERSION_CHECK
 
 _SYNTAX_SINCE: dict[type, int] = {
     ast.Nonlocal: 0,
@@ -31,21 +23,23 @@ _SYNTAX_SINCE: dict[type, int] = {
     ast.TryStar: 11,
 }
 _SYNTAX_SINCE |= {getattr(ast, name): 12 for name in ("TypeAlias", "TypeVar") if hasattr(ast, name)}
-_NO_NODES = {"ctx", "op", "ops", "id", "attr", "name", "arg", "type_comment", "kind", "level", "module"}
+_NO_NODES = {"ctx", "op", "ops", "name", "arg", "module", "level", "simple", "conversion", "is_async"}
+_LEAVES = (ast.Name, ast.Constant, ast.MatchSingleton)
 _CHILD_FIELDS: dict[type, tuple[str, ...]] = {
     kind: tuple(name for name in reversed(kind._fields) if name not in _NO_NODES)
     for kind in vars(ast).values()
-    if isinstance(kind, type) and issubclass(kind, ast.AST)
+    if isinstance(kind, type) and issubclass(kind, ast.AST) and kind not in _LEAVES
 }
 _SCOPES = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
 _BRANCHES = {ast.If, ast.IfExp, ast.Try}
 _KEPT = {ast.Call, ast.Assign, ast.Import, ast.ImportFrom, *_SCOPES}
+_NOTABLE = {ast.BinOp, *_KEPT, *_BRANCHES, *_SYNTAX_SINCE}
 
 
 @dataclass
 class Walk:
     nodes: list[tuple[ast.AST, int]] = field(default_factory=list)
-    """Calls, assignments, imports and functions in source order, each with its `Within` flags."""
+    """Calls, assignments, imports and functions in source order, each with the bits of what surrounds it."""
     dotted: dict[str, int] = field(default_factory=dict)
     """Attribute chains such as `np.linalg.norm`, and the first line of each."""
     syntax: dict[int, int] = field(default_factory=dict)
@@ -55,38 +49,37 @@ class Walk:
     """The first `print >>file`, which Python 3 parses and then fails on."""
 
     def visit(self, module: ast.Module) -> "Walk":
-        # A stack, since generated code nests deeper than Python recurses. An integer on it sets the flags.
-        stack: list[object] = [module]
+        # A stack, since generated code nests deeper than Python recurses. An integer on it sets the bits.
+        stack: list[Any] = [module]
         within = 0
         while stack:
             node = stack.pop()
             kind = type(node)
-            if kind is ast.Name or kind is ast.Constant:
-                continue
-            if isinstance(node, ast.AST):
-                within = self._enter(node, within, stack)
-            elif isinstance(node, list):
-                stack.extend(reversed(node))
-            elif isinstance(node, int):
+            if kind is list:
+                stack += node[::-1]
+            elif kind is ast.Attribute:
+                stack.append(self._chain(node))
+            elif kind is int:
                 within = node
+            elif kind in _CHILD_FIELDS:
+                if kind in _NOTABLE:
+                    within = self._enter(node, within, stack)
+                for name in _CHILD_FIELDS[kind]:
+                    if child := getattr(node, name):
+                        stack.append(child)
         return self
 
-    def _enter(self, node: ast.AST, within: int, stack: list[object]) -> int:
+    def _enter(self, node: Any, within: int, stack: list[Any]) -> int:
         kind = type(node)
-        if isinstance(node, ast.Attribute):
-            stack.append(self._chain(node))
-            return within
         if kind in _KEPT:
             self.nodes.append((node, within))
         if kind in _SYNTAX_SINCE:
-            self.syntax.setdefault(_SYNTAX_SINCE[kind], getattr(node, "lineno", 1))
-        elif isinstance(node, ast.BinOp):
+            self.syntax.setdefault(_SYNTAX_SINCE[kind], node.lineno)
+        elif kind is ast.BinOp:
             self._operator(node)
         if kind in _SCOPES or kind in _BRANCHES:
             stack.append(within)
-            within |= _FUNCTION if kind in _SCOPES else self._guard(node)
-        for name in _CHILD_FIELDS[kind]:
-            stack.append(getattr(node, name, None))
+            within |= FUNCTION if kind in _SCOPES else self._guard(node)
         return within
 
     def _operator(self, node: ast.BinOp) -> None:
@@ -109,7 +102,7 @@ class Walk:
             case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
                 self.main_guard = self.main_guard or node.lineno
             case ast.If() | ast.IfExp():
-                return _CONDITION | _checks(node.test)
+                return CONDITION | _checks(node.test)
             case ast.Try(handlers=[_, *_]):
                 return _FALLBACK
         return 0
@@ -120,11 +113,11 @@ def _checks(test: ast.expr) -> int:
     match test:
         case ast.Name() | ast.Attribute():
             name = last_name(test)
-            flags = _GPU_CHECK * mentions(name, "code.gpu_guards")
-            flags |= _VERSION_CHECK * (name in names("python.version_checks"))
+            flags = GPU_CHECK * mentions(name, "code.gpu_guards")
+            flags |= VERSION_CHECK * (name in names("python.version_checks"))
             return flags | (_checks(test.value) if isinstance(test, ast.Attribute) else 0)
         case ast.Constant(value=str(text)):
-            return _GPU_CHECK * mentions(text, "code.gpu_guards")
+            return GPU_CHECK * mentions(text, "code.gpu_guards")
     flags = 0
     for child in ast.iter_child_nodes(test):
         if isinstance(child, ast.expr):

@@ -19,6 +19,7 @@ _VERSIONED = re.compile(
     (?P<more>\+|\)?,?\s\(?(?:or|and)\s(?:later|newer|higher|above|greater|up))?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_NOT_PROSE = re.compile(r"\b(pip3?|conda) (install|create)[^`]*|\]\([^()\s]*\)|https?://\S+|[`\[\]]|\*\*")
 _INDEX_FLAGS = {"-i", "--index-url", "--extra-index-url", "-f", "--find-links"}
 _VALUE_FLAGS = {"-r", "--requirement", "-c", "--channel", "-n", "--name", "-p", "--prefix", "--file", "-t"}
 _VALUE_FLAGS |= {"--target", "--trusted-host", "--python", "--no-binary", "--only-binary", *_INDEX_FLAGS}
@@ -28,14 +29,12 @@ def read_readme(path: str, text: str, commands: list[Command], into: Collector) 
     installs = [command for command in commands if command.kind == "install"]
     for command in installs:
         _read_install(command, into)
-    command_lines = {command.at.line for command in commands}
     in_requirements = False
     for number, raw in enumerate(text.split("\n"), 1):
-        line = re.sub(r"\]\([^()\s]*\)|https?://\S+|[`\[\]]|\*\*", "", raw[:2000]).strip()
+        line = _NOT_PROSE.sub("", raw[:2000]).strip()
         if line.startswith("#") or line.endswith(":") or (len(line) < 30 and _lists_needs(line)):
             in_requirements = _lists_needs(line)
-        if number not in command_lines or not re.search(r"\b(pip3?|conda) ", line):
-            _read_prose(line, Location(path=path, line=number), in_requirements, into)
+        _read_prose(line, Location(path=path, line=number), in_requirements, into)
     # One entry for each package: the first that has a version.
     best: dict[str, Declared] = {}
     for each in sorted(into.requirements, key=lambda each: not each.specifier):
@@ -71,7 +70,7 @@ def _read_prose(line: str, at: Location, in_requirements: bool, into: Collector)
             continue
         if name and (name == "python" or "." in match["version"] or name == "tensorflow"):
             into.add(name + _specifier(match), at, line[:200])
-    item = re.fullmatch(r"(?:[-*+]|\d+\.)\s+([\w-]+)\W*", line)
+    item = re.fullmatch(r"(?:[-*+]|\d+\.)\s+([\w-]+)(\W*|:(?!.*[Oo]ptional).*)", line)
     if in_requirements and item and (name := _distribution(item[1], True)):
         into.add(name, at, line)
 

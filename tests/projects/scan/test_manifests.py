@@ -92,7 +92,8 @@ def test_priority_and_variant_names(scan):
 
 def test_versions_in_a_readme(scan):
     readme = """\
-        Needs Python 3.6 and [PyTorch](https://example.org) 1.1 or later. We evaluate 0.5 of the data.
+        Run `pip install h5py` on Python 3.6 and [PyTorch](https://example.org) 1.1 or later.
+        We evaluate 0.5 of the data.
 
         ## Requirements
         - sklearn (0.20.1)
@@ -104,4 +105,11 @@ def test_versions_in_a_readme(scan):
         """
     [manifest] = scan({"README.md": readme}).manifests
     assert manifest.python.specifier == "==3.6.*"
-    assert set(pins(manifest)) == {"torch>=1.1", "scikit-learn==0.20.1", "tqdm", "gym==0.9", "numpy>=1.2"}
+    assert set(pins(manifest)) == {
+        "h5py",
+        "torch>=1.1",
+        "scikit-learn==0.20.1",
+        "tqdm",
+        "gym==0.9",
+        "numpy>=1.2",
+    }

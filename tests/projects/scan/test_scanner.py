@@ -89,7 +89,8 @@ def test_a_damaged_cache_is_ignored(tmp_path):
     assert scan_repository(root, damaged) == scan_repository(root)
 
 
-FRAGMENTS = """python pip install conda cd export a.py -m -r -e --x numpy print import from lambda def open( setup(
+FRAGMENTS = """python pip install conda cd export a.py -m -r -e --x numpy print import from lambda def
+open( setup(
 install_requires= dependencies: pip: [project]
 ``` ` ' " \\ ( ) [ ] { } < > | && ; # $ = == , . .. / : - * 1.2 0 \0 \ud800 '\\ud800' '\\0' git+ @ &a *a"""
 TEXT = st.lists(st.sampled_from([*FRAGMENTS.split(), " ", " ", "\n", "\n  "]) | st.text(max_size=3)).map(
