@@ -49,7 +49,7 @@ def _is_support(path: str) -> bool:
 
 def _name_score(path: str) -> int:
     """A name that only contains a telling word, such as `train_utils`, scores less than the word."""
-    scores: dict[str, int] = table("vocabulary")["entry_scores"]
+    scores: dict[str, int] = table("words")["entry_scores"]
     words = words_of(stem_of(path))
     best = max((scores.get(word, 0) for word in words), default=0)
     return max(best - 10 * (len(words) > 1), _OTHER_NAME_SCORE)

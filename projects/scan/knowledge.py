@@ -14,9 +14,9 @@ def table(name: str) -> dict[str, Any]:
 
 @cache
 def names(key: str) -> frozenset[str]:
-    """A list of `vocabulary.toml`, by its dotted key."""
+    """A list of `words.toml`, by its dotted key."""
     section, name = key.split(".")
-    return frozenset(table("vocabulary")[section][name].split())
+    return frozenset(table("words")[section][name].split())
 
 
 def words_of(text: str) -> list[str]:
