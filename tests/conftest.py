@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from tests.repos import PAPER, make_repo
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
@@ -12,3 +14,9 @@ def home(settings, tmp_path_factory):
     """Each test has a `RUNFIX_HOME` of its own."""
     settings.RUNFIX_HOME = tmp_path_factory.mktemp("home")
     return settings.RUNFIX_HOME
+
+
+@pytest.fixture
+def paper(tmp_path):
+    """A committed repository whose README's command prints a test accuracy of 0.75."""
+    return make_repo(tmp_path / "paper", PAPER)

@@ -4,6 +4,11 @@ import os
 import subprocess
 import textwrap
 
+PAPER = {
+    "README.md": "# Paper\n\n```\npython train.py\n```\n",
+    "train.py": "open('model.txt', 'w').write('weights')\nprint('test accuracy: %.3f' % (3 / 4))\n",
+}
+
 
 def write_files(root, files):
     """Write `{path: text or bytes}`; text is dedented."""

@@ -60,7 +60,10 @@ def _report_fault(run: Run, error: Exception) -> str:
 
 @transaction.atomic
 def release(run: Run, state: str, reason: str, sentence: str) -> None:
-    woken = lock(run.pk).woken
+    latest = lock(run.pk)
+    woken = latest.woken
+    if state == Run.State.FINISHED and latest.cancel_requested:
+        state, reason = Run.State.CANCELLED, "cancelled"
     ends = state in Run.ENDED
     publish(run, sentence, reason)
     run.change(

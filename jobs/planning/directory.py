@@ -32,7 +32,7 @@ def in_best_directory(command: PlannedCommand, scan: Scan, tree: Path) -> Planne
 
 
 def moved(command: PlannedCommand, folder: str, tree: Path, evidence: Evidence) -> PlannedCommand:
-    """The same command from another folder, with the paths among its arguments still naming the same files."""
+    """The same command from another folder, with its path arguments still naming the same files."""
 
     def respelt(word: str) -> str:
         flag, equals, path = word.rpartition("=") if word.startswith("-") else ("", "", word)

@@ -28,7 +28,7 @@ def install(run: Run, plan: Plan) -> Action:
 
 
 def execute(run: Run, plan: Plan) -> Action:
-    statements = [_runs(run, plan), _WRITES, _confinement(plan.sandbox)]
+    statements = [_runs(run, plan), _writes(run, plan), _confinement(plan.sandbox)]
     return _action(run, plan, "Run the experiment", ["execution"], statements, plan.model_dump(mode="json"))
 
 
@@ -57,7 +57,7 @@ def network(run: Run, plan: Plan) -> Action:
 def _whole_plan(run: Run, plan: Plan) -> Action:
     needs: list[Permission] = ["install", "execution"] if plan.installs else ["execution"]
     first = _installs(plan.environment) if plan.installs else _installs_nothing(plan.environment)
-    statements = [first, _runs(run, plan), _WRITES, _confinement(plan.sandbox)]
+    statements = [first, _runs(run, plan), _writes(run, plan), _confinement(plan.sandbox)]
     title = "Install and run" if plan.installs else "Run"
     action = _action(run, plan, f"{title} {run.project}", needs, statements, plan.model_dump(mode="json"))
     return action.model_copy(update={"grants": [need for need in needs if switched_on(need)]})
@@ -105,9 +105,15 @@ def _with_folder(command: PlannedCommand) -> str:
     return command.line if command.cwd == "." else f"cd {command.cwd} && {command.line}"
 
 
-_WRITES = Statement(
-    heading="Write", text="Its output goes into a private clone. RunFix does not change the original."
-)
+def _writes(run: Run, plan: Plan) -> Statement:
+    text = "Its output goes into a private clone. RunFix does not change the original."
+    linked = [link.path for link in run.snapshot.state.links] if run.snapshot else []
+    if not linked:
+        return Statement(heading="Write", text=text)
+    exposed = plan.sandbox == "none"
+    text += " This git-ignored data is linked in, "
+    text += "and with no sandbox the code could overwrite it." if exposed else "read-only."
+    return Statement(heading="Write", text=text, items=linked, warning=exposed)
 
 
 def _confinement(sandbox: str) -> Statement:
@@ -120,6 +126,6 @@ def _confinement(sandbox: str) -> Statement:
         )
     return Statement(
         heading="Sandbox",
-        text=f"Inside {sandbox}, the code sees its clone and its environment, but not your files or RunFix's. "
+        text=f"Inside {sandbox}, the code sees its clone and its environment, but none of your files. "
         "The experiment has no network unless that is approved separately.",
     )
