@@ -2,7 +2,12 @@
 
 import os
 
+from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "runfix_web.settings")
-application = get_asgi_application()
+_pages = get_asgi_application()
+
+from runfix_web.console.sockets import sockets  # noqa: E402  Models load only once Django is set up.
+
+application = ProtocolTypeRouter({"http": _pages, "websocket": sockets})

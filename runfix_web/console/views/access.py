@@ -32,7 +32,7 @@ def signed_out(request: HttpRequest) -> HttpResponse:
         return redirect(
             wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "home"
         )
-    if request.htmx:  # type: ignore[attr-defined]
+    if "HX-Request" in request.headers:
         return HttpResponse(headers={"HX-Refresh": "true"})
     return render(request, "sign_in.html")
 

@@ -1,0 +1,93 @@
+"""The forms that add a project, start a run and filter the record."""
+
+import re
+from typing import Any
+
+from django import forms
+
+from projects.uploads import MAX_UPLOAD_BYTES, too_large
+
+_BETWEEN_TARGETS = re.compile(r"[;\n]|(?<=[\d%]),\s*(?=[^\W\d])")
+
+
+def literal(placeholder: str = "") -> dict[str, str]:
+    """The attributes of an input that holds code."""
+    return {
+        "placeholder": placeholder,
+        "class": "mono",
+        "spellcheck": "false",
+        "autocapitalize": "off",
+        "autocomplete": "off",
+    }
+
+
+def text_field(label: str, placeholder: str = "", help_text: str = "") -> forms.CharField:
+    widget = forms.TextInput(literal(placeholder))
+    return forms.CharField(label=label, required=False, help_text=help_text, widget=widget)
+
+
+class LinesField(forms.Field):
+    """A list, typed one item to a line."""
+
+    def __init__(self, label: str, placeholder: str = "", help_text: str = "", rows: int = 2) -> None:
+        attrs = literal(placeholder)
+        widget = forms.Textarea({**attrs, "rows": rows}) if rows > 1 else forms.TextInput(attrs)
+        super().__init__(label=label, required=False, help_text=help_text, widget=widget)
+
+    def to_python(self, value: Any) -> list[str]:
+        return [line.strip() for line in (value or "").splitlines() if line.strip()]
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.to_python(self.prepare_value(initial)) != self.to_python(data)
+
+
+class TargetsField(LinesField):
+    def to_python(self, value: Any) -> list[str]:
+        return super().to_python(_BETWEEN_TARGETS.sub("\n", value or ""))
+
+
+class AddProjectForm(forms.Form):
+    source = text_field(
+        "Git URL or folder",
+        "https://github.com/owner/paper",
+        "A folder is a full path on the machine that runs RunFix. It is copied, never changed.",
+    )
+    revision = text_field("Revision", "default branch", "A branch, tag or commit.")
+    archive = forms.FileField(
+        label="Or upload an archive",
+        required=False,
+        help_text=f"A zip or tar file of up to {MAX_UPLOAD_BYTES // 2**20} MiB.",
+        # daphne takes in a whole body before Django sees it, so only the browser can refuse it unsent.
+        widget=forms.FileInput({"data-largest": MAX_UPLOAD_BYTES, "data-refusal": too_large().message}),
+    )
+
+    def clean(self) -> None:
+        source, archive = self.cleaned_data.get("source"), self.cleaned_data.get("archive")
+        if archive and archive.size > MAX_UPLOAD_BYTES:
+            raise forms.ValidationError(too_large().message)
+        if source and archive:
+            raise forms.ValidationError("Give a URL or folder, or an archive, but not both.")
+        if not (source or archive or self.errors):
+            raise forms.ValidationError("Paste a git URL or a folder's path, or choose an archive.")
+
+
+class StartRunForm(forms.Form):
+    targets = TargetsField(
+        "The number that the paper claims",
+        "test_accuracy=81.5%",
+        "Optional. Also f1=0.88±0.01 or loss<=0.3; separate several with a semicolon.",
+        rows=1,
+    )
+    command = forms.IntegerField(required=False, min_value=0)
+    """Which of the scan's run commands; none leaves the choice to the plan."""
+
+
+class AuditFilterForm(forms.Form):
+    text = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Search the record"}))
+    action = forms.CharField(required=False, widget=forms.Select)
+    actor = forms.CharField(required=False, widget=forms.Select)
+    project = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=forms.Select)
+    run = forms.IntegerField(required=False, min_value=1, max_value=2**62)

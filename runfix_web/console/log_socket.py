@@ -1,0 +1,110 @@
+"""Streams a command's log. The next page is sent only once the viewer has acknowledged the last."""
+
+import asyncio
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.http import QueryDict
+from django.utils import timezone
+
+from jobs.execution import logs
+from jobs.models import Command
+from runfix_web.console.asking import whole_number
+
+TAIL_LINES = 500
+SIGNED_OUT = 4401
+_POLL_SECONDS = 0.1
+_LOOK_SECONDS = 1.0
+_LARGEST_MESSAGE = 900_000
+"""daphne drops a message of over 1 MiB."""
+
+
+def wire(line: logs.Line) -> list[object]:
+    return [line.number, [[span.text, span.style] for span in line.spans]]
+
+
+class LogSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
+    """`?line=N` starts at that line; without it, at the tail. Any message acknowledges a page."""
+
+    _task: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        self._acknowledged = asyncio.Event()
+        self._looked_at, self._ended = 0.0, False
+        command = await self._command() if self.scope["user"].is_authenticated else None
+        if command is None:
+            await self.close()
+            return
+        await self.accept()
+        # A loop inside `connect` would never see the viewer leave.
+        self._task = asyncio.create_task(self._stream(command.log))
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        self._acknowledged.set()
+
+    async def disconnect(self, code: int) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _stream(self, log: Path) -> None:
+        cursor, partial = await asyncio.to_thread(self._start, log), None
+        self._acknowledged.set()
+        while await self._may_go_on():
+            if not await self._wait_for_viewer():
+                continue
+            # Whether it has ended was learnt before this read, so nothing can follow an empty page.
+            page, message = await asyncio.to_thread(_read, log, cursor)
+            if page.lines or page.partial != partial:
+                self._acknowledged.clear()
+                await self.send(message)
+                cursor, partial = page.cursor, page.partial
+            elif self._ended:
+                await self.close(1000)
+                return
+            if not page.lines:
+                await asyncio.sleep(_POLL_SECONDS)
+        await self.close(SIGNED_OUT)
+
+    def _start(self, log: Path) -> logs.Cursor:
+        line = whole_number(QueryDict(self.scope["query_string"]).get("line"))
+        return logs.cursor_at(log, line) if line else logs.tail_cursor(log, TAIL_LINES)
+
+    async def _wait_for_viewer(self) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._acknowledged.wait(), _LOOK_SECONDS)
+        return self._acknowledged.is_set()
+
+    async def _may_go_on(self) -> bool:
+        if time.monotonic() - self._looked_at < _LOOK_SECONDS:
+            return True
+        self._looked_at = time.monotonic()
+        command = await self._command()
+        self._ended = command is not None and command.ended_at is not None
+        return command is not None
+
+    @database_sync_to_async  # type: ignore[untyped-decorator]
+    def _command(self) -> Command | None:
+        """The command, for as long as the viewer is signed in."""
+        session = Session.objects.filter(pk=self.scope["session"].session_key, expire_date__gt=timezone.now())
+        if not (session.exists() and User.objects.filter(pk=self.scope["user"].pk, is_active=True).exists()):
+            return None
+        return Command.objects.filter(pk=self.scope["url_route"]["kwargs"]["command_id"]).first()
+
+
+def _read(log: Path, cursor: logs.Cursor, limit_bytes: int = 32 * 1024) -> tuple[logs.Page, str]:
+    page = logs.read(log, cursor, limit_bytes)
+    content: dict[str, Any] = {
+        "lines": [wire(line) for line in page.lines],
+        "partial": wire(page.partial) if page.partial else None,
+    }
+    message = json.dumps(content)
+    if len(message) > _LARGEST_MESSAGE and len(page.lines) > 1:
+        return _read(log, cursor, limit_bytes // 4)
+    return page, message

@@ -1,0 +1,100 @@
+"""The plan as a form. Only what a person changes becomes a choice; the rest is still worked out."""
+
+import hashlib
+import shlex
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from jobs.environments.facts import Wishes
+from jobs.execution.sandboxes import SANDBOXES
+from jobs.models import Run
+from jobs.planning.facts import DEFAULT_TIMEOUT, PlannedCommand, Request
+from runfix_web.console.forms import LinesField, TargetsField, text_field
+from runfix_web.console.wording import sandbox_name
+
+_AUTOMATIC = ("", "Let RunFix choose")
+
+
+class PlanForm(forms.Form):
+    """Fields are named after those of `Request` and `Wishes`."""
+
+    command = text_field("Command", "python train.py", "Not run by a shell, so no pipes or redirections.")
+    cwd = text_field("Directory", ".", "From the repository's root.")
+    prepare = LinesField(
+        "Preparation steps", "python prepare.py", "One to a line. They run first, from the root."
+    )
+    import_path = LinesField("Import path", "src", "Folders of the repository, one to a line.")
+    targets = TargetsField("Targets", "test_accuracy=81.5%", "One to a line. Also f1=0.88±0.01 or loss<=0.3.")
+    completion_regex = text_field(
+        "Completion pattern", "", "A regular expression that the log shows at the end."
+    )
+    python = text_field("Python version", "3.7")
+    interpreter = text_field("Or an interpreter", "/path/to/python", "Used as it is: nothing is installed.")
+    cutoff = forms.DateField(
+        label="Packages as of", required=False, widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+    )
+    manifest = forms.ChoiceField(label="Manifest", required=False)
+    requirements = LinesField(
+        "Packages", "numpy<1.20", "One to a line. Editing them replaces the manifest's.", 4
+    )
+    timeout = forms.FloatField(label="Time limit in minutes", required=False)
+    sandbox = forms.ChoiceField(label="Sandbox", required=False)
+    network = forms.BooleanField(label="Let the run use the network", required=False)
+
+    def __init__(self, run: Run, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial=_shown(run), auto_id="plan-%s")
+        self._request = run.request
+        manifests = [manifest.path for manifest in run.snapshot.scan.manifests] if run.snapshot else []
+        self._offer("manifest", {path: path for path in manifests} | {"imports": "None: go by the imports"})
+        self._offer("sandbox", {name: sandbox_name(name) for name in SANDBOXES})
+
+    @property
+    def version(self) -> str:
+        """Changes when the plan does, so that a live page keeps a half-typed form until then."""
+        return hashlib.sha256(ascii(self.initial).encode()).hexdigest()[:12]
+
+    def revised(self) -> Request:
+        changes = {name: self.cleaned_data[name] for name in self.changed_data}
+        changes = {name: None if value == "" else value for name, value in changes.items()}
+        if "timeout" in changes:
+            changes["timeout"] = DEFAULT_TIMEOUT if changes["timeout"] is None else changes["timeout"] * 60
+        wishes = {name: changes.pop(name) for name in Wishes.model_fields if name in changes}
+        environment = self._request.environment.model_copy(update=wishes)
+        return as_console_request(self._request.model_copy(update={**changes, "environment": environment}))
+
+    def _offer(self, name: str, labels: dict[str, str]) -> None:
+        if current := self.initial.get(name):
+            labels.setdefault(current, current)
+        self.fields[name].choices = [_AUTOMATIC, *labels.items()]  # type: ignore[attr-defined]
+
+
+def as_console_request(request: Request) -> Request:
+    """The console always asks for approval, whatever was confirmed on a command line."""
+    return request.model_copy(update={"allow": [], "plan_only": False})
+
+
+def _shown(run: Run) -> dict[str, Any]:
+    """What the person asked for, and where they did not, what the plan says."""
+    asked = run.request.model_dump(exclude_none=True) | run.request.environment.model_dump(exclude_none=True)
+    planned: dict[str, Any] = {}
+    if plan := run.plan:
+        environment = plan.environment
+        planned = {
+            "command": plan.command.line if plan.command else "",
+            "cwd": plan.command.cwd if plan.command else "",
+            "prepare": [_from_root(step) for step in plan.prepare],
+            "import_path": plan.import_path,
+            "python": environment.python,
+            "cutoff": environment.cutoff,
+            "manifest": environment.manifest,
+            "requirements": [wanted.line for wanted in environment.requirements],
+            "sandbox": plan.sandbox,
+        }
+    shown = planned | asked | {"timeout": float(f"{run.request.timeout / 60:.4g}")}
+    return {name: value for name, value in shown.items() if name in PlanForm.base_fields}
+
+
+def _from_root(step: PlannedCommand) -> str:
+    return step.line if step.cwd == "." else f"cd {shlex.quote(step.cwd)} && {step.line}"

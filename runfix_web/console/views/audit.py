@@ -1,0 +1,68 @@
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from audit.checkpoints import export_checkpoint
+from audit.models import Entry
+from audit.verification import verify as verify_chain
+from projects.models import Project
+from runfix_web.console.asking import errors_as_messages, page_of
+from runfix_web.console.forms import AuditFilterForm
+from runfix_web.console.wording import in_words
+
+_LOOKUPS = {
+    "text": "summary__icontains",
+    "action": "action",
+    "actor": "actor",
+    "project": "project_id",
+    "run": "run_id",
+}
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    form = _filter_form(request)
+    return render(request, "audit/index.html", {"form": form, "page": page_of(request, _matching(form))})
+
+
+def verify(request: HttpRequest) -> HttpResponse:
+    result = verify_chain()
+    answers = {
+        "Is the chain whole?": result.chain,
+        "Does it reach the last checkpoint?": result.checkpoint,
+        "Are the evidence files unchanged?": result.files,
+    }
+    # Its time is not read: a tampered one may be no date at all.
+    first_bad = Entry.objects.defer("at").filter(pk=result.first_bad).first() if result.first_bad else None
+    return render(
+        request, "audit/verify.html", {"result": result, "answers": answers, "first_bad": first_bad}
+    )
+
+
+def checkpoint(request: HttpRequest) -> HttpResponse:
+    with errors_as_messages(request):
+        headers = {"Content-Disposition": 'attachment; filename="runfix-checkpoint.json"'}
+        return HttpResponse(export_checkpoint(), content_type="application/json", headers=headers)
+    return redirect("verify")
+
+
+def _filter_form(request: HttpRequest) -> AuditFilterForm:
+    form = AuditFilterForm(request.GET)
+    choices = {
+        "action": [(action, in_words(action)) for action in _distinct("action")],
+        "actor": [(actor, actor) for actor in _distinct("actor")],
+        "project": list(Project.objects.order_by("name").values_list("pk", "name")),
+    }
+    for name, options in choices.items():
+        form.fields[name].widget.choices = [("", f"Any {name}"), *options]
+    return form
+
+
+def _distinct(column: str) -> list[str]:
+    return list(Entry.objects.order_by(column).values_list(column, flat=True).distinct())
+
+
+def _matching(form: AuditFilterForm) -> QuerySet[Entry]:
+    if not form.is_valid():
+        return Entry.objects.none()
+    wanted = {_LOOKUPS[name]: value for name, value in form.cleaned_data.items() if value}
+    return Entry.objects.filter(**wanted).order_by("-id")

@@ -1,0 +1,52 @@
+"""The viewer for a snapshot's source and for what a run wrote."""
+
+from pathlib import Path, PurePosixPath
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from jobs.models import Attempt
+from projects.models import Snapshot
+from runfix_web.console import files
+
+MOST_ENTRIES = 1000
+
+
+def source(request: HttpRequest, snapshot_id: int) -> HttpResponseBase:
+    snapshot = get_object_or_404(Snapshot.objects.select_related("project"), pk=snapshot_id)
+    relative = PurePosixPath(request.GET.get("path", ""))
+    path = files.locate(snapshot.tree, str(relative))
+    context = {
+        "snapshot": snapshot,
+        "project": snapshot.project,
+        "path": relative,
+        "parents": list(reversed(relative.parents))[1:],
+    }
+    if path.is_file():
+        return _file(request, path, context)
+    entries = [(relative / name, is_folder) for name, is_folder in files.folder_entries(path)]
+    listing = {"entries": entries[:MOST_ENTRIES], "left_out": max(0, len(entries) - MOST_ENTRIES)}
+    return render(request, "files/folder.html", context | listing)
+
+
+def artifact(request: HttpRequest, attempt_id: int) -> HttpResponseBase:
+    attempt = get_object_or_404(Attempt.objects.select_related("run__project"), pk=attempt_id)
+    relative = request.GET.get("path", "")
+    # Only recorded changes are served: by then the program, which could swap in a symlink, has ended.
+    if not any(change.path == relative for change in attempt.changes):
+        raise Http404
+    path = files.locate(attempt.tree, relative)
+    if not path.is_file():
+        raise Http404
+    return _file(
+        request, path, {"run": attempt.run, "project": attempt.run.project, "path": PurePosixPath(relative)}
+    )
+
+
+def _file(request: HttpRequest, path: Path, context: dict[str, object]) -> HttpResponseBase:
+    match request.GET.get("as"):
+        case "download":
+            return files.attachment(path, path.name)
+        case "image":
+            return files.preview(path)
+    return render(request, "files/file.html", {**context, "content": files.read_content(path)})

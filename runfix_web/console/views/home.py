@@ -1,0 +1,22 @@
+from django.http import HttpRequest, HttpResponse
+
+from jobs.models import Run
+from runfix_web.console import listing
+from runfix_web.console.asking import Context, live_page
+from runfix_web.console.forms import AddProjectForm
+
+RECENT = 8
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    return live_page(request, "home.html", listing.last_change(Run.objects.all()), _overview)
+
+
+def _overview() -> Context:
+    return {
+        "waiting": listing.runs().filter(state=Run.State.WAITING)[:RECENT],
+        "active": listing.runs().filter(state__in=Run.ACTIVE)[:RECENT],
+        "ended": listing.runs().filter(state__in=Run.ENDED)[:RECENT],
+        "projects": listing.projects()[:RECENT],
+        "form": AddProjectForm(),
+    }

@@ -1,0 +1,106 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from jobs.models import Run
+from jobs.operations.projects import scan, scan_example, scan_upload
+from jobs.operations.reproductions import reproduce_project
+from jobs.planning.facts import Request
+from projects.models import Project
+from projects.scan.facts import Command, Scan
+from runfix_web.console import listing
+from runfix_web.console.asking import Context, actor_of, errors_as_messages, errors_beside, live_page, page_of
+from runfix_web.console.forms import AddProjectForm, StartRunForm
+from runfix_web.console.templatetags.console import typed
+
+RECENT_RUNS = 10
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    return render(request, "projects/index.html", {"page": page_of(request, listing.projects())})
+
+
+def add(request: HttpRequest) -> HttpResponse:
+    form = AddProjectForm(request.POST, request.FILES) if request.method == "POST" else AddProjectForm()
+    if form.is_valid():
+        given, actor = form.cleaned_data, actor_of(request)
+        with errors_beside(form):
+            if archive := given["archive"]:
+                run = scan_upload(actor, archive.name, archive.chunks())
+            else:
+                run = scan(actor, given["source"], given["revision"] or None)
+            return redirect("project", run.project_id)
+    return render(request, "projects/add.html", {"form": form}, status=400 if form.errors else 200)
+
+
+@require_POST
+def add_example(request: HttpRequest) -> HttpResponse:
+    with errors_as_messages(request):
+        return redirect("project", scan_example(actor_of(request)).project_id)
+    return redirect("home")
+
+
+def detail(request: HttpRequest, project_id: int) -> HttpResponse:
+    """A POST plans a run."""
+    project = get_object_or_404(Project, pk=project_id)
+    form = StartRunForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with errors_beside(form):
+            return redirect("run", reproduce_project(actor_of(request), project.pk, _asked(project, form)).pk)
+    stamp = project.snapshot_id, listing.last_change(project.runs.all())
+    return live_page(request, "projects/detail.html", stamp, lambda: {"form": form, **_findings(project)})
+
+
+@require_POST
+def scan_again(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    with errors_as_messages(request):
+        source, revision = (
+            request.POST.get("source", project.location),
+            request.POST.get("revision", "").strip(),
+        )
+        project_id = scan(actor_of(request), source, revision or None).project_id
+    return redirect("project", project_id)
+
+
+def _run_commands(found: Scan) -> list[Command]:
+    return [command for command in found.commands if command.kind == "run"]
+
+
+def _asked(project: Project, form: StartRunForm) -> Request:
+    targets, chosen = form.cleaned_data["targets"], form.cleaned_data["command"]
+    commands = _run_commands(project.snapshot.scan) if project.snapshot else []
+    if chosen is None or chosen >= len(commands):
+        return Request(targets=targets)
+    return Request(targets=targets, command=typed(commands[chosen]), cwd=commands[chosen].cwd)
+
+
+def _findings(project: Project) -> Context:
+    runs = listing.runs().filter(project=project)
+    context: Context = {
+        "project": project,
+        "snapshot": project.snapshot,
+        "scanning": _unfinished_scan(project),
+        "runs": runs[:RECENT_RUNS],
+        "run_count": runs.count(),
+    }
+    if project.snapshot is None:
+        return context
+    found = project.snapshot.scan
+    sources = found.files.values()
+    return context | {
+        "scan": found,
+        "run_commands": _run_commands(found),
+        "other_commands": [command for command in found.commands if command.kind != "run"],
+        "python2": [source.python2 for source in sources if source.python2],
+        "syntax_errors": [source.syntax_error for source in sources if source.syntax_error],
+        "gpu": [evidence for source in sources for evidence in source.gpu],
+        "downloads": [evidence for source in sources for evidence in source.downloads],
+    }
+
+
+def _unfinished_scan(project: Project) -> Run | None:
+    """The latest run, if it is a scan that is under way or failed, or if nothing was ever read."""
+    candidates = project.runs.filter(workflow="scan") if project.snapshot_id else project.runs.all()
+    latest = candidates.order_by("pk").last()
+    return latest if latest and latest.state != Run.State.FINISHED else None

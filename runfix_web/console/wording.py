@@ -1,0 +1,124 @@
+"""How stored values are put to a reader. A tone picks both a colour and an icon."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from jobs.engine.supervised import describe_ending, succeeded
+from jobs.models import Approval, Command, Run
+from jobs.verdict.facts import Comparison, Level
+from jobs.verdict.ladder import RUNGS
+from projects.models import Project, home
+
+Tone = Literal["good", "bad", "warn", "busy", "idle"]
+
+
+@dataclass(frozen=True)
+class Status:
+    tone: Tone
+    label: str
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    meaning: str
+    reached: bool
+    current: bool
+    next: bool
+
+
+_APPROVAL_TONES: dict[str, Tone] = {"pending": "warn", "approved": "good", "spent": "good", "denied": "bad"}
+_COMPARISONS = {
+    "match": Status("good", "Matches"),
+    "mismatch": Status("bad", "Does not match"),
+    "missing": Status("warn", "Not found"),
+    "ambiguous": Status("warn", "Ambiguous"),
+}
+_DATA = {
+    "ready": Status("good", "Ready"),
+    "missing": Status("bad", "Missing"),
+    "unknown": Status("idle", "Unknown"),
+}
+
+
+def level_title(level: str) -> str:
+    return next(rung.title for rung in RUNGS if rung.level == level)
+
+
+def ladder(level: str) -> list[Step]:
+    height = list(Level).index(Level(level)) + 1 if level else 0
+    return [
+        Step(
+            rung.title,
+            rung.meaning,
+            reached=place < height,
+            current=place == height - 1,
+            next=place == height,
+        )
+        for place, rung in enumerate(RUNGS)
+    ]
+
+
+def run_status(run: Run) -> Status:
+    label = run.get_state_display()
+    if run.active:
+        return Status("busy", "Cancelling" if run.cancel_requested else label)
+    if run.state != Run.State.FINISHED:
+        tones: dict[str, Tone] = {Run.State.WAITING: "warn", Run.State.FAILED: "bad"}
+        return Status(tones.get(run.state, "idle"), label)
+    if run.level == Level.REPRODUCED:
+        return Status("good", "Reproduced")
+    return Status("idle", label)
+
+
+def command_status(command: Command) -> Status:
+    if command.ending is None:
+        return Status("idle", "was stopped") if command.ended_at else Status("busy", "running")
+    if command.ending.how == "cancelled":
+        return Status("idle", describe_ending(command.ending))
+    return Status("good" if succeeded(command.ending) else "bad", describe_ending(command.ending))
+
+
+def approval_status(approval: Approval) -> Status:
+    return Status(_APPROVAL_TONES.get(approval.state, "idle"), approval.get_state_display())
+
+
+def comparison_status(comparison: Comparison) -> Status:
+    return _COMPARISONS[comparison.status]
+
+
+def data_status(status: str) -> Status:
+    return _DATA[status]
+
+
+def origin(project: Project) -> str:
+    """Where a project comes from. RunFix's own folders mean nothing to a reader."""
+    if project.kind == "url" or not Path(project.location).is_relative_to(home().root):
+        return project.location
+    return (
+        f"Uploaded as {Path(project.location).name}" if project.kind == "archive" else "Bundled with RunFix"
+    )
+
+
+def sandbox_name(name: str) -> str:
+    return "No sandbox" if name == "none" else name.capitalize()
+
+
+def in_words(name: str) -> str:
+    """`run.cancel_requested` becomes "Run cancel requested"."""
+    return name.replace(".", " ").replace("_", " ").capitalize()
+
+
+def flatten(value: object, label: str = "") -> Iterator[tuple[str, list[str]]]:
+    """Nested details as labelled rows of text, without the empty ones."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from flatten(inner, f"{label} › {in_words(key).lower()}" if label else in_words(key))
+    elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        for number, item in enumerate(value, start=1):
+            yield from flatten(item, f"{label} {number}")
+    elif value not in (None, "", []):
+        items = value if isinstance(value, list) else [value]
+        yield label, [("Yes" if item else "No") if isinstance(item, bool) else str(item) for item in items]

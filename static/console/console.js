@@ -1,0 +1,54 @@
+// Small behaviours that every page shares.
+
+/** A link to a folded section opens it. */
+function unfold(hash) {
+  const section = document.getElementById(hash.slice(1));
+  if (!(section instanceof HTMLDetailsElement)) return;
+  section.open = true;
+  section.querySelector("summary").focus();
+  section.scrollIntoView();
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || !document.querySelector(`details[id="${link.hash.slice(1)}"]`)) return;
+  event.preventDefault();
+  unfold(link.hash);
+});
+
+// A form that was refused may lie far down the page.
+const refused = document.querySelector("details[open] [role=alert]");
+if (refused) unfold(`#${refused.closest("details").id}`);
+else unfold(location.hash);
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) event.preventDefault();
+  else form.ariaBusy = "true";
+});
+addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.largest) return;
+  target.setCustomValidity(target.files[0]?.size > Number(target.dataset.largest) ? target.dataset.refusal : "");
+  target.reportValidity();
+});
+
+document.addEventListener("htmx:error", ({ target }) => {
+  if (target.id?.startsWith("poll-")) document.body.classList.add("disconnected");
+});
+document.addEventListener("htmx:after:request", () => document.body.classList.remove("disconnected"));
+
+function duration(milliseconds) {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours) return `${hours}h ${minutes}m`;
+  return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+setInterval(() => {
+  for (const clock of document.querySelectorAll("[data-since]")) {
+    clock.textContent = duration(Date.now() - Date.parse(clock.dataset.since));
+  }
+}, 1000);
