@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from audit.actors import WORKER, Actor
-from audit.chain import EvidenceFile, record
+from audit.chain import record
+from audit.evidence import EvidenceFile
 from jobs.models import Run
 
 

@@ -25,8 +25,7 @@ def choose_preparation(
 ) -> list[PlannedCommand]:
     if request.prepare is not None:
         return [_settled(read_typed(line), scan, tree) for line in request.prepare]
-    documented = command and _documented(command, scan)
-    if not documented:
+    if command is None or (documented := _documented(command, scan)) is None:
         return []
     earlier = (each for each in scan.commands if (each.at.line or 0) < (documented.at.line or 0))
     steps = (each for each in earlier if each.kind == "prepare" and each.script and not each.problems)
