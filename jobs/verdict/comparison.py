@@ -22,8 +22,8 @@ def compare(target: Target, readings: list[Reading], error: Spot | None) -> Comp
         return Comparison(
             claim=target.text,
             status="missing",
-            explanation=f"The run gave {_cite(last)} during training, then hit an error on line {error.line}, "
-            "so that value is not a final result.",
+            explanation=f"The run gave {_cite(last)} during training, then hit an error "
+            f"on line {error.line}, so that value is not a final result.",
             nearest=[last.observation()],
         )
     judged = [_judge(target, reading) for reading in chosen]

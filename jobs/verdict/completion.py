@@ -10,8 +10,8 @@ from projects.sources.facts import FileChange
 
 _PHRASE = re.compile(
     r"(?:training|experiments?|reproduction|evaluation|optimization) (?:is |has )?(?:complete|finished|done)"
-    r"|(?:finished|completed|done) training|all epochs|final (?:results?|test)|best model saved|saved checkpoint"
-    r"|(?:evaluation|test) results|训练完成|训练结束|实验完成|测试结果"
+    r"|(?:finished|completed|done) training|all epochs|final (?:results?|test)"
+    r"|best model saved|saved checkpoint|(?:evaluation|test) results|训练完成|训练结束|实验完成|测试结果"
 )
 _NOT_YET = re.compile(r"\b(?:no|not|never|cannot|can't|failed|unable|will|until|when|once|before|missing)\b")
 _DONE = re.compile(r"(?:^\W*|\.\.\. ?)(?:all )?(?:done|finished|完成)\W*$", re.IGNORECASE)
@@ -19,7 +19,8 @@ _ERROR = re.compile(
     r"(?:^|[\s\[|])(?:ERROR|CRITICAL|FATAL)\b(?![\s:=]*[\d.]+%?(?:\s|$))"
     r"|^(?:[\w.]{1,80}(?:Error|Exception)|Error|Exception|error|fatal):\s(?!\s*[\d.]+%?(?:\s|$))"
     r"|^KeyboardInterrupt|Segmentation fault|^Killed$|CUDA out of memory|: command not found|: error: "
-    r"|\b[Aa]n (?:error|exception) occurred|\b(?:[Tt]raining|[Ee]xperiment|[Ee]valuation|[Rr]un) (?:failed|aborted)"
+    r"|\b[Aa]n (?:error|exception) occurred"
+    r"|\b(?:[Tt]raining|[Ee]xperiment|[Ee]valuation|[Rr]un) (?:failed|aborted)"
 )
 _LOG_SUFFIXES = frozenset(
     {".log", ".out", ".err", ".pyc", ".pyo", ".tmp", ".lock", ".pid", ".cache", ".nbi", ".nbc"}

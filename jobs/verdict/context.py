@@ -12,7 +12,9 @@ _ANNOUNCES_RESULTS = re.compile(
 _STARTS_PASS = re.compile(
     r"\W*(?:(?:start(?:ing)?|begin|running|now|final|开始)\s*)?(?:test|validat|测试|验证)", re.I
 )
-_NAMES_TOPIC = re.compile(r"data ?set|model|method|task|loading|training|running|evaluating", re.IGNORECASE)
+_NAMES_TOPIC = re.compile(
+    r"data ?set|model|method|task|loading|training|running|evaluat(?:e|ing)", re.IGNORECASE
+)
 _SETTINGS_TITLE = re.compile(r"param(?:eter)?s\W*$", re.IGNORECASE)
 _FIELD = re.compile(r"[:=]\s*\S|\d\.\d")
 _MAX_HEADING = 200

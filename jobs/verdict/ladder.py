@@ -19,13 +19,13 @@ RUNGS = [
         (Level.INSPECTED, "Inspected", "The repository was read."),
         (Level.PLAN_READY, "Plan ready", "There is a plan for the environment and for the command."),
         (Level.EXECUTED, "Executed", "The command ran, even if it failed or timed out."),
-        (Level.COMPLETED, "Completed", "It exited with code 0 and showed that it had finished its work."),
+        (Level.COMPLETED, "Completed", "It exited with code 0 and showed that it had finished."),
         (Level.METRICS_RECORDED, "Metrics recorded", "A final metric was read from its output."),
         (Level.METRICS_MATCHED, "Metrics matched", "Every target was met."),
         (
             Level.REPRODUCED,
             "Reproduced",
-            "The targets were met by a full run of a known commit with a clean tree.",
+            "A full run of a known, clean commit met the targets.",
         ),
     )
 ]
@@ -90,7 +90,7 @@ def _not_completed(facts: RunFacts) -> str | None:
     if assessment.outcome == "completed":
         return None
     if error := assessment.swallowed_error:
-        finding = f"The command exited with code 0, but line {error.line} of its log shows an error: “{error.text}”."
+        finding = f"The command exited with code 0, but line {error.line} shows an error: “{error.text}”."
     else:
         finding = "The command exited with code 0, but gave no metric, no closing message and no output file."
     return _sentences(finding, facts.obstacle)

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 _STEP = r"epochs?|ep|(?:global_|total_)?(?:time)?steps?|iter(?:ations?)?|itr|round|episode|updates?"
-_PART = r"fold|seed|run|trial|split|repeat|rep|repetition"
+_PART = r"fold|seed|run|trial|split|repeat|rep|repetition|cv"
 MARKER = re.compile(
-    rf"""(?<![a-z_-])(?<!/(?=step))(?:(?:\bat\ )?(?P<step>{_STEP})|(?P<part>{_PART}))(?:\((?:train|val|test)\))?
-        [\s:=#\[(|]{{0,24}}(?P<count>\d{{1,12}})(?:\.\d+(?P<fraction>))?(?![\d%])(?:\ ?(?:/|of)\ ?\d+)?[\])]?
+    rf"""(?<![a-z_-])(?<!/(?=step))(?:(?:\bat\ )?(?P<step>{_STEP})|(?P<part>{_PART}))
+        (?:\((?:train|val|test)\))?
+        [\s:=#\[(|]{{0,24}}(?P<count>\d{{1,12}})(?:\.\d+)?(?![\d%])(?:\ ?(?:/|of)\ ?\d+)?[\])]?
     | 第\ ?(?P<ordinal>\d{{1,12}})\ ?个?(?:(?P<chinese_step>轮|步|次迭代)|折|次)
+    | \[(?P<boosted>\d{{1,12}})\]\t
     | \bafter\ (?P<elapsed>\d{{1,12}})\ (?:training\ )?(?:{_STEP})\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 PROGRESS = re.compile(
-    r"""(?<![\d.])\d{1,3}%\ ?\|[^|]{0,200}\|\ ?(?P<a>\d{1,12})/(?P<b>\d{1,12})(?:\ \[[\d:<?]+,\ *[\d.?]+\ ?\w+/\w+)?
-    | \[\ *(?P<c>\d{1,12})\ ?/\ *(?P<d>\d{1,12})(?:\ \(\d+%\))?\]
+    r"""(?<![\d.])\d{1,3}%\ ?\|[^|]{0,200}\|\ ?(?P<a>\d{1,12})/(?P<b>\d{1,12})
+        (?:\ \[[\d:<?]+,\ *[\d.?]+\ ?\w+/\w+)?
+    | (?<![%\d]\ )\[\ *(?P<c>\d{1,12})\ ?/\ *(?P<d>\d{1,12})(?:\ \(\d+%\))?\]
     | ^\ *(?P<e>\d{1,12})/(?P<f>\d{1,12})(?=\ (?:\[[=>.]|━|-\ \d))
     | \bbatch[\ :]{1,3}(?P<g>\d{1,12})(?:\ ?/\ ?(?P<h>\d{1,12}))?
     | (?<!\d)(?P<i>\d{1,12})/\ *(?P<j>\d{1,12})\ batches""",
@@ -42,13 +45,13 @@ class Position:
 def position_in(text: str) -> Position:
     epoch = step = part = None
     for marker in MARKER.finditer(text):
-        count = int(marker["count"] or marker["ordinal"] or marker["elapsed"])
+        count = int(marker["count"] or marker["ordinal"] or marker["elapsed"] or marker["boosted"])
         unit = (marker["step"] or "").lower()
         if unit.endswith("s") and not unit.endswith("timesteps") and "global" not in unit:
             continue  # "epochs: 200" is a setting
         if unit in ("epoch", "ep") or marker["chinese_step"]:
             epoch = count
-        elif unit or marker["elapsed"]:
+        elif unit or marker["elapsed"] or marker["boosted"]:
             step = count
         else:
             part = f"{(marker['part'] or 'fold').lower()} {count}"

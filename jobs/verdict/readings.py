@@ -9,7 +9,7 @@ from jobs.verdict.context import Context
 from jobs.verdict.facts import Observation, Spot
 from jobs.verdict.position import MARKER, PROGRESS, Position, position_in
 from jobs.verdict.readers.formats import line_readers
-from jobs.verdict.readers.mentions import Mention, Number, unwrap
+from jobs.verdict.readers.mentions import HAS_VALUE, Mention, Number, unwrap
 from projects.scan.vocabulary import AVERAGES, Metric, Name, Split, Vocabulary
 
 UNNAMED = Metric("score", "score", vague=True)
@@ -17,7 +17,6 @@ UNNAMED = Metric("score", "score", vague=True)
 MAX_QUOTE = 300
 
 _KERAS_BAR = re.compile(r"^\s*\d+/\d+ (?:\[[=>.]|━|- \d)")
-_HAS_VALUE = re.compile(r"\d|nan|inf", re.IGNORECASE)
 
 
 class Standing(IntEnum):
@@ -40,7 +39,7 @@ class Reading:
     variants: frozenset[str]
     tags: frozenset[str]
     standing: Standing
-    cross_validated: bool
+    marks: frozenset[str]
     step: int | None
     part: str | None
     heading: tuple[str, ...]
@@ -79,7 +78,7 @@ class Interpreter:
         mentions = next((found for reader in self._readers if (found := reader(plain)) is not None), None)
         named = self._name_all(mentions or [])
         if not named:
-            position = position_in(message) if _HAS_VALUE.search(message) else Position()
+            position = position_in(message) if HAS_VALUE.search(message) else Position()
             context.move_to(position)
             if mentions is None or position.count is not None:
                 context.take_text(message, position)
@@ -91,7 +90,7 @@ class Interpreter:
                 context.move_to(position)
             if position.count is not None and not about.marks & {"quoted", "setting"}:
                 context.aside = False
-            if not context.aside and _is_result(name, about, mention.number):
+            if not context.aside and _is_result(mention, name, about):
                 readings.append(self._reading(mention, name, about, number, line.strip()[:MAX_QUOTE]))
         return self._settle_line(readings, message, position)
 
@@ -108,20 +107,19 @@ class Interpreter:
                 continue
             if not name.splits and not about.splits and "_" not in mention.label:
                 name = replace(name, splits=previous.splits[-1:])  # "Val loss: 0.3, acc: 0.9"
-            if previous.marks & {"quoted", "setting"} and "our" not in mention.label.lower():
-                about = replace(about, marks=about.marks | (previous.marks & {"quoted"}))
+            if _continues_quotation(name, [earlier for _, earlier, _ in named]):
+                name = replace(name, marks=name.marks | {"quoted"})
             named.append((mention, name, about))
-            previous = replace(name, marks=name.marks | about.marks)
-            if name.split == "train" and "_" in mention.label:
-                previous = replace(previous, splits=())
+            previous = replace(name, splits=()) if name.split == "train" and "_" in mention.label else name
         return named
 
     def _borrow_metric(self, mention: Mention, name: Name, source: Name) -> Name:
         """For a label such as `test` or `macro`, the metric that was named before it."""
-        says_something = name.splits or name.marks or name.tags or mention.label.lower() in ("value", "ours")
+        says_something = name.splits or name.tags or name.marks - {"knob", "count"}
+        says_something = says_something or mention.label.lower() in ("value", "ours")
         if not says_something or set(name.tags) - AVERAGES or mention.number.whole:
             return name
-        if source.metric and (source.metric.name != "loss" or not name.splits or source.splits != ()):
+        if source.metric and (source.metric.name != "loss" or not name.splits or source.splits):
             return replace(name, metrics=source.metrics, variants=name.variants | source.variants)
         if name.splits or mention.label.lower().endswith("score"):
             return replace(name, metrics=(self._context.metric or UNNAMED,))
@@ -142,7 +140,7 @@ class Interpreter:
             variants=name.variants | (about.variants - {"batch"}),
             tags=frozenset(name.tags + about.tags),
             standing=standing,
-            cross_validated="cross_validated" in marks,
+            marks=marks,
             step=position.count,
             part=position.part or (None if standing is Standing.SUMMARY else context.part),
             heading=context.heading.tags,
@@ -171,6 +169,11 @@ class Interpreter:
         ]
 
 
+def _continues_quotation(name: Name, earlier: list[Name]) -> bool:
+    """In `paper acc 0.9, f1 0.8` both are quoted; in `paper acc 0.9, acc 0.7` the second is not."""
+    return bool(earlier) and all("quoted" in one.marks and one.metric != name.metric for one in earlier)
+
+
 def _split_of(name: Name) -> Split | None:
     """In `test accuracy at best validation` and `eval_test_accuracy`, it is the test split."""
     if "test" in name.splits and ("train" not in name.splits or name.splits[-1] == "test"):
@@ -178,9 +181,11 @@ def _split_of(name: Name) -> Split | None:
     return name.splits[-1] if name.splits else None
 
 
-def _is_result(name: Name, about: Name, number: Number) -> bool:
-    metric = name.metrics[-1]
-    if name.marks & {"spread", "count"} and not (number.has_spread or "summary" in name.marks):
+def _is_result(mention: Mention, name: Name, about: Name) -> bool:
+    metric, number = name.metrics[-1], mention.number
+    if "knob" in name.marks and "_" in mention.label:
+        return False
+    if name.marks & {"spread", "count"} and not number.has_spread:
         return False
     if (name.marks | about.marks) & {"quoted", "setting"} or (metric.vague and number.whole):
         return False

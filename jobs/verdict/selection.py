@@ -97,6 +97,8 @@ def _replaces(new: Reading, old: Reading) -> bool:
     same_subject = _letters(new.tags) == _letters(old.tags)
     if new.clock > old.clock:
         return same_subject or old.standing is Standing.STEP
+    if new.standing == old.standing and "summary" in new.marks - old.marks:
+        return same_subject
     return new.standing > old.standing and (
         same_subject or new.tags <= old.tags or old.standing is Standing.STEP
     )
@@ -125,7 +127,7 @@ def _summary_of(parts: list[Reading], pool: list[Reading]) -> list[Reading]:
         for r in pool
         if r.standing is Standing.SUMMARY
         and r.line > parts[-1].line
-        and (r.split is None or r.cross_validated)
+        and (r.split is None or "cross_validated" in r.marks)
     ]
 
 

@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from dataclasses import replace
 from typing import Literal
 
 from audit.errors import UserError
@@ -38,7 +37,7 @@ class Target(Data):
         if known.metric:
             return known
         name = own_name(self.name)
-        return replace(Name(), metrics=(Metric(name),), splits=known.splits) if name else known
+        return Name(metrics=(Metric(name),), splits=known.splits) if name else known
 
 
 def parse_target(text: str) -> Target:

@@ -1,19 +1,19 @@
 """What the name of a result says: its metric, split and qualifiers, however it is spelt."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
 from typing import Literal, TypeVar
+
+from projects.scan.knowledge import table
 
 Split = Literal["train", "validation", "test"]
 Phrase = tuple[str, ...]
 _Meaning = TypeVar("_Meaning")
 
-_KNOWLEDGE = tomllib.loads(files(__package__).joinpath("metrics.toml").read_text(encoding="utf-8"))
+_KNOWLEDGE = table("metrics")
 _CHINESE = sorted((text for text in _KNOWLEDGE["rewrites"] if not text.isascii()), key=len, reverse=True)
 _KNOWN_CHINESE = re.compile("|".join(_CHINESE))
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
@@ -60,20 +60,22 @@ class Name:
 
 def words(text: str) -> Phrase:
     """Lower-case words and numbers: `testAcc@5` gives test, acc, 5."""
-    text = unicodedata.normalize("NFKC", text)
-    text = _KNOWN_CHINESE.sub(lambda found: f" {_KNOWLEDGE['rewrites'][found[0]]} ", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        text = _KNOWN_CHINESE.sub(lambda found: f" {_KNOWLEDGE['rewrites'][found[0]]} ", text)
     text = _INITIAL_AT.sub(lambda found: _INITIALS[found[1]], _CAMEL_HUMP.sub(" ", text).lower())
     return tuple(_WORD.findall(text))
 
 
-def _phrases(said: Phrase, table: Mapping[Phrase, _Meaning]) -> Iterator[tuple[str, _Meaning | None]]:
-    """Each longest phrase of the table with its meaning, and each other word with None."""
+def _phrases(said: Phrase, known: Mapping[Phrase, _Meaning]) -> Iterator[tuple[str, _Meaning | None]]:
+    """Each longest phrase that is known, with its meaning, and each other word with None."""
     start = 0
     while start < len(said):
-        sizes = range(min(_LONGEST_PHRASE, len(said) - start), 1, -1)
-        size = next((size for size in sizes if said[start : start + size] in table), 1)
+        size = min(_LONGEST_PHRASE, len(said) - start)
+        while size > 1 and said[start : start + size] not in known:
+            size -= 1
         phrase = said[start : start + size]
-        yield " ".join(phrase), table.get(phrase)
+        yield " ".join(phrase), known.get(phrase)
         start += size
 
 
@@ -111,6 +113,16 @@ class Vocabulary:
     def __init__(self, own_names: Iterable[str] = ()) -> None:
         self._meanings = _MEANINGS | {words(name)[:_LONGEST_PHRASE]: Metric(name) for name in own_names}
         self.read = lru_cache(maxsize=4096)(self._read)
+        self._telling = {"top", "score"} | {phrase[0] for phrase in _REWRITES}
+        self._telling |= {
+            phrase[0]
+            for phrase, meaning in self._meanings.items()
+            if isinstance(meaning, Metric) or meaning[0] == "splits"
+        }
+
+    def may_name_result(self, text: str) -> bool:
+        """A quick test that lets most lines of a log go unread."""
+        return not self._telling.isdisjoint(words(text))
 
     def _read(self, text: str) -> Name:
         said = words(" ".join(full or word for word, full in _phrases(words(text), _REWRITES)))

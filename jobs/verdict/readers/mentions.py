@@ -6,11 +6,13 @@ from typing import Protocol
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?![\d,])(?:\.\d+)?|\d+(?:\.\d+|\.(?=[,)\]]))?|\.\d+)(?:e[-+]?\d{1,3})?"
 NUMBER = re.compile(
-    rf"""(?:(?P<hits>\d{{1,12}})\ ?/\ ?(?P<total>\d{{1,12}})(?![\d.]\d|/)(?:\ ?(?:\(|=\ ?)[\d. ]{{1,20}}%?\)?)?
+    rf"""(?:(?P<hits>\d{{1,12}})\ ?/\ ?(?P<total>\d{{1,12}})(?![\d.]\d|/)
+      (?:\ ?(?:\(|=\ ?)[\d. ]{{1,20}}%?\)?)?
     | (?P<value>[-+]?(?:{_DIGITS}|(?:nan|inf)\b))(?P<percent>\ ?%)?
       (?P<spread>\ ?\(?\ ?(?:±|\+/?-|\\pm)\ ?{_DIGITS}(?P<spread_percent>\ ?%)?\)?)?)""",
     re.IGNORECASE | re.VERBOSE,
 )
+HAS_VALUE = re.compile(r"\d|nan|inf", re.IGNORECASE)
 _WRAPPED = re.compile(
     r"""(?:\b(?:tf\.)?tensor|\barray|\b(?:np|numpy)\.\w{1,10})\(\[{0,2}\ *
         ([-+]?(?:[\d.]{1,30}(?:e[-+]?\d+)?|nan|inf))\]{0,2}(?:,\ ?[a-z_]+=(?:\(\)|[^(),]{1,60})){0,4}\)""",

@@ -4,17 +4,19 @@ import re
 from dataclasses import dataclass, field
 
 from jobs.verdict.position import MARKER, PROGRESS
-from jobs.verdict.readers.mentions import NUMBER, Mention, Number, number_from
+from jobs.verdict.readers.mentions import HAS_VALUE, NUMBER, Mention, Number, number_from
 from projects.scan.vocabulary import Vocabulary, words
 
 # Digits that belong to a name (F1, top-5, top 5, Hits@10, mAP@0.5:0.95, R^2) are not values.
 _VALUE = re.compile(
-    r"(?P<name>@\ ?\[?[\d.]+(?:[:-]0?\.\d+|-\d+){0,2}\]?|\btop\ \d\b(?!\.\d)|\bIoU=0?\.\d+(?::0?\.\d+)?(?=\)|\]))|"
+    r"(?P<name>@\ ?\[?[\d.]+(?:[:-]0?\.\d+|-\d+){0,2}\]?|\btop\ \d\b(?!\.\d)"
+    r"|\bIoU=0?\.\d+(?::0?\.\d+)?(?=\)|\]))|"
     rf"(?<![a-z_\d^])(?<![a-z\d][-.])(?!(?<=[a-z\d])-){NUMBER.pattern}(?![\d_]|\.\d|-[a-z])",
     re.IGNORECASE | re.VERBOSE,
 )
 _NOISE = re.compile(
     r"(?<!\S)\S{1,200}\.(?:pt|pth|ckpt|h5|hdf5|keras|pkl|bin|tar|npy|npz|json|csv|txt|log|ya?ml|png|py)\b"
+    r"|\|nrefs:\S{1,200}|\+case\.\S{1,200}"  # sacreBLEU's signature
     r"|(?<!\S)--[a-z][\w-]*[= ]\S+|\b\d+:\d\d(?::\d\d)?\b(?!\.)|\bETA:|\b\d+\s?[mu]?s/(?:step|epoch|sample)"
 )
 _CLAUSE_BREAK = re.compile(r"[|;\t]|,(?![^()]{0,40}\))|\s-+>?\s|\.\s(?=[A-Z])|。")
@@ -31,6 +33,12 @@ _SLASHED = re.compile(
     r"(?P<values>\d*\.\d+%?(?: dB)?(?: ?[/;,] ?\d*\.\d+%?){1,5})"
 )
 _DECIMAL_COMMA = re.compile(r"([:=] ?(?:0(?=,\d)|\d+(?=,(?:\d\d?|\d{4,})\b))),(\d+)(?![,.]?\d)")
+_LISTED = re.compile(
+    r"[\[(](?P<names>[\w @-]{1,30}(?:,[\w @-]{1,30}){1,5})[\])][:= ]{1,3}[\[(]?"
+    r"(?P<values>\d*\.\d+(?:,? \d*\.\d+){1,5})"
+)
+_SERIES = re.compile(r"\[\s{0,4}(?:-?\d*\.\d+,?\s{1,4}){1,500}-?\d*\.\d+\s{0,4}\]")
+_QUOTED_LABEL = re.compile(r"""\(u?['"]([^'"]{1,80}?)[:= ]{0,3}['"], (?=[-\d])""")
 _MAX_LEAD = 300
 
 
@@ -49,15 +57,20 @@ class _Sentence:
 class ProseReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._read = vocabulary.read
+        self._may_name_result = vocabulary.may_name_result
+        self._label_above = ""
 
     def __call__(self, line: str) -> list[Mention] | None:
-        line = _DECIMAL_COMMA.sub(r"\1.\2", _NOISE.sub(" ", line))
+        if NUMBER.fullmatch(line.strip()):
+            line = f"{self._label_above} {line}"
+        self._label_above = line if line.endswith(":") else ""
+        if not (HAS_VALUE.search(line) and self._may_name_result(line)):
+            return None
+        line = _as_pairs(line)
         markers = [found[0] for found in MARKER.finditer(line)]
         line = MARKER.sub(" ", line)
         progress = [found[0] for found in PROGRESS.finditer(line)]
         line = PROGRESS.sub(" | ", line)
-        if "/" in line:
-            line = _SLASHED.sub(_unzip, line)
         sentence = _Sentence(" ".join([*progress[:1], "|", *markers[:4]]))
         before, start = "", 0
         for found in _VALUE.finditer(line):
@@ -114,13 +127,24 @@ class ProseReader:
         if label.endswith((":", ")")) or said[-1] in _LINKS:
             return True
         last = self._read(" ".join(label.split()[-1:]))
-        return bool(last.metric or last.splits or last.marks or self._read(label).metric and len(said) <= 4)
+        return bool(last.metric or last.splits or last.marks or (self._read(label).metric and len(said) <= 4))
+
+
+def _as_pairs(line: str) -> str:
+    """The line with each value next to its name, and without numbers that are no single result."""
+    line = _DECIMAL_COMMA.sub(r"\1.\2", _NOISE.sub(" ", line))
+    if "/" in line:
+        line = _SLASHED.sub(_unzip, line)
+    if "(" in line or "[" in line:
+        line = _QUOTED_LABEL.sub(r"; \1: ", _LISTED.sub(_unzip, line))
+        line = _SERIES.sub(" several; ", line)
+    return line
 
 
 def _unzip(found: re.Match[str]) -> str:
     """`PSNR/SSIM: 32.2/0.89` as `: PSNR: 32.2, SSIM: 0.89`."""
-    names, values = found["names"].split("/"), re.split("[/;,]", found["values"])
+    names, values = re.split("[/,]", found["names"]), re.findall(r"[\d.]+%?", found["values"])
     if len(names) != len(values):
         return found[0]
-    rest = found["rest"]
+    rest = found.groupdict().get("rest", "")
     return ": " + ", ".join(f"{name} {rest}: {value}" for name, value in zip(names, values, strict=True))

@@ -1,7 +1,6 @@
 """Python dicts and JSON objects, on one line or spread over many."""
 
 import re
-from dataclasses import dataclass, field
 
 from jobs.verdict.position import MARKER
 from jobs.verdict.readers.mentions import NUMBER, Mention, Number, number_from
@@ -19,16 +18,13 @@ _NAMING_KEY = re.compile(
 _MAX_DEPTH = 16
 _MAX_NOTES = 8
 
-
-@dataclass
-class _Record:
-    notes: list[str] = field(default_factory=list)
-    """Its key in the enclosing record, and the fields that say what it is about."""
+_Notes = list[str]
+"""A record's key in the enclosing one, and the fields that say what it is about."""
 
 
 class RecordReader:
     def __init__(self) -> None:
-        self._open: list[_Record] = []
+        self._open: list[_Notes] = []
 
     def __call__(self, line: str) -> list[Mention] | None:
         start, key = 0, ""
@@ -38,10 +34,10 @@ class RecordReader:
             if not opening:
                 return None
             start, key = opening.start(), line[: opening.start()]
-        found: list[tuple[str, Number, list[_Record]]] = []
+        found: list[tuple[str, Number, list[_Notes]]] = []
         for token in _TOKEN.finditer(line, start):
             if token[0] == "{":
-                self._open = [*self._open[-_MAX_DEPTH:], _Record([key])]
+                self._open = [*self._open[-_MAX_DEPTH:], [key]]
             elif token[0] == "}":
                 self._open = self._open[:-1]
             elif self._open and (number := self._take_field(token)):
@@ -49,14 +45,14 @@ class RecordReader:
             key = token["key"] if token["key"] and not (token["text"] or token["bare"]) else ""
         # Only now, since "split" may follow the numbers that it describes.
         return [
-            Mention(label, number, " ".join(note for record in path for note in record.notes))
+            Mention(label, number, " ".join(note for notes in path for note in notes))
             for label, number, path in found
         ]
 
     def _take_field(self, token: re.Match[str]) -> Number | None:
         key, value = token["key"], token["text"] or token["bare"] or ""
         number = NUMBER.fullmatch(value)
-        notes = self._open[-1].notes
+        notes = self._open[-1]
         if MARKER.match(f"{key} {value}"):
             note = f"{key} {value}"
         elif not number and _NAMING_KEY.fullmatch(key.lower()):

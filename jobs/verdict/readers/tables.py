@@ -44,7 +44,10 @@ class TableReader:
         return None
 
     def _is_header(self, cells: list[str]) -> bool:
-        if any(re.search(r"[:=]\s*[\d.]|\s\d*\.\d", cell) or cell.endswith(":") for cell in cells):
+        if any(
+            re.search(r"[:=]\s*[-\d.]|\s\d*\.\d|\b(?:nan|inf)\b", cell) or cell.endswith(":")
+            for cell in cells
+        ):
             return False
         names = [self._read(cell) for cell in cells]
         return any(name.metric or name.split for name in names) or "metric" in map(str.lower, cells)
@@ -68,7 +71,7 @@ class TableReader:
                 continue
             if row_names_metric and not self._read(title).metric:
                 column = "" if title.lower().startswith("dataloader") else title
-                mentions.append(Mention(f"{row} {column}".strip(), number, self._group))
+                mentions.append(Mention(f"{row} {column}".strip(), number, f"{self._group} {columns[0][0]}"))
             else:
                 mentions.append(Mention(title, number, f"{self._group} {row}"))
         # With no mention, a row such as "total_timesteps | 2048" is left to say where the run is.
