@@ -12,7 +12,7 @@ from audit.errors import UserError
 from jobs.environments import store
 from jobs.environments.facts import BuildRequest, Environment, Recipe
 from jobs.environments.indexes import read_indexes, without_credentials
-from jobs.environments.installing import install
+from jobs.environments.installing import install, require_installed
 from jobs.environments.interpreters import installed_packages, obtain_interpreter
 from jobs.environments.knowledge import name_of
 from jobs.environments.pinning import pin
@@ -60,6 +60,7 @@ def _reuse_or_install(recipe: Recipe, optional: set[str], workshop: Workshop) ->
         lock.acquire()
     try:
         if finished := store.finished_environment(prefix):
+            require_installed(recipe.pins, {*finished.packages, *optional}, finished.version)
             _say("An environment with these packages is already there.")
             return finished.model_copy(update={"reused": True})
         return _install(recipe, optional, prefix, workshop)

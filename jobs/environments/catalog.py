@@ -16,7 +16,7 @@ from jobs.environments.resolver import Answer, compile_requirements
 from projects import process
 from projects.home import Home
 
-_SECONDS_IN_ALL = 45
+_SECONDS_IN_ALL = 60
 _SOURCE_ONLY_ROUNDS = 15
 
 
@@ -28,6 +28,7 @@ class Catalog:
     def __init__(self, home: Home) -> None:
         self._indexes = read_indexes()
         self._cache = download_cache(home)
+        self._answers: dict[tuple[bytes, str], process.Finished] = {}
         self._deadline = time.monotonic() + _SECONDS_IN_ALL
 
     def wheels(self, lines: Sequence[str], python: str, cutoff: date | None) -> Answer:
@@ -38,8 +39,8 @@ class Catalog:
         """Why no date can satisfy these. None if one can, or if only a build could tell."""
         source_only: set[str] = set()
         with tempfile.TemporaryDirectory() as folder:
-            excludes = Path(folder, "excludes.txt")
-            for _ in range(_SOURCE_ONLY_ROUNDS):
+            for attempt in range(_SOURCE_ONLY_ROUNDS):
+                excludes = Path(folder, f"excludes-{attempt}.txt")
                 excludes.write_text("\n".join(source_only))
                 answer = self._ask(
                     lines, python, None, ["--excludes", excludes.as_uri()] if source_only else []
@@ -54,7 +55,11 @@ class Catalog:
 
     def published(self, pins: Sequence[str], python: str) -> dict[str, date]:
         """The day on which each pinned release first appeared, where the index tells."""
-        answer = self._ask(pins, python, None, ["--no-deps", "--format=pylock.toml"])
+        for _ in range(_SOURCE_ONLY_ROUNDS):
+            answer = self._ask(pins, python, None, ["--no-deps", "--format=pylock.toml"])
+            if answer.ok or not answer.blamed:
+                break
+            pins = [pin for pin in pins if name_of(pin) not in answer.blamed]
         days = {}
         for package in tomllib.loads(answer.output).get("packages", []) if answer.ok else []:
             files = [*package.get("wheels", []), package.get("sdist", {})]
@@ -90,6 +95,12 @@ class Catalog:
         return answer
 
     def _run(self, argv: list[str], variables: Mapping[str, str], stdin: bytes) -> process.Finished:
+        question = (stdin, " ".join([*argv, variables.get("UV_FIND_LINKS", "")]))
+        if question not in self._answers:
+            self._answers[question] = self._run_uv(argv, variables, stdin)
+        return self._answers[question]
+
+    def _run_uv(self, argv: list[str], variables: Mapping[str, str], stdin: bytes) -> process.Finished:
         seconds = round(self._deadline - time.monotonic())
         if seconds <= 0:
             raise Unreachable(f"it took over {_SECONDS_IN_ALL} s")

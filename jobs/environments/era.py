@@ -62,6 +62,12 @@ def weigh_pins(era: Era, published: dict[str, date]) -> Era:
     return era
 
 
+def day_for_python(era: Era, published: dict[str, date]) -> date:
+    """Old pins may not import on the era's Python, so they pull the choice back, by a year at most."""
+    newest_pin = max(published.values(), default=era.day)
+    return min(era.day, max(newest_pin + _HALF_A_YEAR, era.day - 2 * _HALF_A_YEAR))
+
+
 def python_candidates(day: date, usage: Usage, declared: Declared | None, home: Home) -> list[str]:
     """The Pythons that the source allows, best first: as declared, then nearest to the era's."""
     if usage.python2:

@@ -80,6 +80,10 @@ def _first_python(lines: list[str], pythons: list[str], catalog: Catalog) -> str
         if not problem:
             return python
         problems.append(problem)
-        if problem.not_in_index or problem.absent_releases:
+        if not problem.depends_on_python:
             break
-    return problems[0] if problems else catalog.wheels(heavy, pythons[0], None)
+    if problems:
+        return problems[0]
+    # Blame the package that no Python can have, not one that the first Python happens to lack.
+    hopeless = (line for line in heavy if not any(catalog.wheels([line], each, None).ok for each in pythons))
+    return catalog.wheels(list(islice(hopeless, 1)) or heavy, pythons[0], None)

@@ -28,15 +28,23 @@ def install(pins: list[str], optional: set[str], prefix: Path, workshop: Worksho
         return []
     print("Installing the packages one by one, with the era's own build tools.", flush=True)
     installer.add(["wheel"])
-    failed = [pin for pin in pins if not installer.add([pin], "--no-deps", "--no-build-isolation")]
-    if needed := [name_of(pin) for pin in failed if name_of(pin) not in optional]:
+    failed = []
+    for pin in pins:
+        # Built against the environment, a torch extension compiles for very long: not for an unused one.
+        flags = [] if name_of(pin) in optional else ["--no-build-isolation"]
+        if not installer.add([pin], "--no-deps", *flags):
+            failed.append(pin)
+    require_installed(failed, optional, workshop.base.version)
+    return failed
+
+
+def require_installed(pins: list[str], excused: set[str], python: str) -> None:
+    if missing := [name_of(pin) for pin in pins if name_of(pin) not in excused]:
         raise UserError(
             "build_failed",
-            f"{', '.join(needed)} could not be installed on Python {workshop.base.version}; the "
-            "installer's error is above. Choose another version or Python in the plan, or install "
-            "what the build lacks.",
+            f"{', '.join(missing)} could not be installed on Python {python}. Choose another version or "
+            "Python in the plan, or install what the installer's error says is lacking.",
         )
-    return failed
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def inspect_interpreter(executable: str | Path, *flags: str) -> Environment:
         python=facts.executable,
         version=facts.version,
         readable=_outermost([*folders, *filter(None, map(_editable_source, installed))]),
-        variables={"PYTHONUSERBASE": facts.user_base} if facts.user_base else {},
+        variables={"PYTHONUSERBASE": facts.user_base, "PYTHONNOUSERSITE": ""} if facts.user_base else {},
         packages=installed_packages(facts.path),
     )
 

@@ -65,7 +65,7 @@ class _Search:
         }
         for _ in range(_ROUNDS):
             answer = self._nearest_date(planned)
-            if answer.ok or not self._leave_out_optional(answer):
+            if answer.ok or not self.selection.leave_out_optional(answer):
                 break
         return answer
 
@@ -78,7 +78,7 @@ class _Search:
             answer = self._resolve(with_links, heavy_as_wheels())
             if answer.ok:
                 self._note_departures(planned, with_links and len(links) > 1)
-                return answer
+                return self._held_to_date(answer) if with_links and indexes.links else answer
         # No wheels at any date: compile them.
         for self.cutoff in dict.fromkeys([planned, None]):
             if (compiled := self._resolve(True, [])).ok:
@@ -86,9 +86,25 @@ class _Search:
                 return compiled
         return answer
 
+    def _held_to_date(self, answer: Answer) -> Answer:
+        """Where the index has a package as of the date, a newer file in find-links must not replace it."""
+        if not self.cutoff or self.workshop.indexes.no_index:
+            return answer
+        names = {name_of(pin) for pin in answer.pins if exact_version(pin)} - self.undated
+        flags = ["--no-deps", "--no-build"]
+        while not (dated := self._ask(sorted(names), False, flags)).ok and dated.blamed & names:
+            names -= dated.blamed
+        caps = [pin.replace("==", "<=") for pin in dated.pins]
+        held = self._ask([*self._lines, *caps], True, heavy_as_wheels())
+        return held if held.ok else answer
+
+    @property
+    def _lines(self) -> list[str]:
+        return [wanted.line for wanted in self.selection.wanted]
+
     def _resolve(self, with_links: bool, flags: list[str]) -> Answer:
         for _ in range(_ROUNDS):
-            answer = self._ask(with_links, flags)
+            answer = self._ask(self._lines, with_links, flags)
             if answer.unreachable:
                 print(answer.error, flush=True)
                 raise UserError(
@@ -104,7 +120,7 @@ class _Search:
             self.opaque |= opaque
         return answer
 
-    def _ask(self, with_links: bool, flags: list[str]) -> Answer:
+    def _ask(self, lines: list[str], with_links: bool, flags: list[str]) -> Answer:
         workshop, base = self.workshop, self.workshop.base
         python = str(base.python) if workshop.uv_supports_base else sys.executable
         config = workshop.scratch / "uv.toml"
@@ -116,16 +132,7 @@ class _Search:
             exempt = tools | dict.fromkeys(self.undated, "false")
             flags += [f"--exclude-newer-package={name}={day}" for name, day in exempt.items()]
         indexes = workshop.indexes if with_links else replace(workshop.indexes, links=[])
-        lines = [wanted.line for wanted in self.selection.wanted]
         return compile_requirements(workshop.capture, indexes, lines, self.cutoff, flags)
-
-    def _leave_out_optional(self, problem: Answer) -> bool:
-        spare = problem.blamed & {name_of(wanted.line) for wanted in self.selection.wanted if wanted.optional}
-        for name in sorted(spare):
-            self.selection.change(
-                name, None, "it can't be had with the rest, and the entry point does not need it"
-            )
-        return bool(spare)
 
     def _note_departures(self, planned: date | None, needed_links: bool) -> None:
         notes = []

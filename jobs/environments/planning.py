@@ -1,9 +1,10 @@
 """Plans an environment. This runs before approval: it installs nothing, and no package's code runs."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from jobs.environments.catalog import Catalog, Unreachable, pinned_among
-from jobs.environments.era import Era, allows, estimate_era, python_candidates, weigh_pins
+from jobs.environments.era import Era, allows, day_for_python, estimate_era, python_candidates, weigh_pins
 from jobs.environments.facts import EnvironmentPlan, Wanted, Wishes
 from jobs.environments.fitting import Fit, fit_to_era, satisfy, spare_cuda
 from jobs.environments.hardware import find_gpus
@@ -33,13 +34,7 @@ def plan_environment(
         )
     usage = read_usage(scan, entry_files)
     era = Era(wishes.cutoff, [_BY_HAND]) if wishes.cutoff else estimate_era(history, usage)
-    planner = _Planner(scan, usage, era, wishes, home, gpu=bool(find_gpus()))
-    try:
-        return planner.plan_with(Catalog(home))
-    except Unreachable as error:
-        return planner.plan_unchecked(
-            f"The package index did not answer, so this plan is unchecked ({error})."
-        )
+    return _Planner(scan, usage, era, wishes, home, gpu=bool(find_gpus())).plan(Catalog(home))
 
 
 @dataclass(frozen=True)
@@ -51,25 +46,34 @@ class _Planner:
     home: Home
     gpu: bool
 
-    def plan_with(self, catalog: Catalog) -> EnvironmentPlan:
+    def plan(self, catalog: Catalog) -> EnvironmentPlan:
         """The first selection that can be satisfied; if none can, the first, with a warning."""
         passed_over: list[Evidence] = []
         reasons = []
         for selection in self._selections():
-            pythons = self._pythons(selection, self.era)
-            outcome = satisfy(selection, pythons, catalog, mend=self.wishes.requirements is None)
-            if isinstance(outcome, str):
-                return self._describe(selection, self._fit(selection, outcome, catalog), passed_over)
+            python = None
+            try:
+                pythons = self._pythons(selection, self.era.day)
+                outcome = satisfy(selection, pythons, catalog, mend=self.wishes.requirements is None)
+                if isinstance(outcome, str):
+                    python = outcome
+                    return self._describe(selection, self._fit(selection, python, catalog), passed_over)
+            except Unreachable as error:
+                warning = f"The package index did not answer, so this plan is unchecked: {error}"
+                return self._unchecked(selection, python, passed_over, warning)
             reasons.append(outcome.reason)
             if selection.manifest:
                 path = selection.manifest.path
                 text = f"{path} is passed over, since it can't be satisfied. {outcome.reason}"
                 passed_over.append(Evidence(text=text, at=Location(path=path)))
-        return self.plan_unchecked(f"These requirements may not install; edit them if need be. {reasons[0]}")
+        warning = f"These requirements may not install; edit them if need be. {reasons[0]}"
+        return self._unchecked(self._selections()[0], None, [], warning)
 
-    def plan_unchecked(self, warning: str) -> EnvironmentPlan:
-        selection = self._selections()[0]
-        plan = self._describe(selection, Fit(self._pythons(selection, self.era)[0], self.era, []), [])
+    def _unchecked(
+        self, selection: Selection, python: str | None, passed_over: list[Evidence], warning: str
+    ) -> EnvironmentPlan:
+        fit = Fit(python or self._pythons(selection, self.era.day)[0], self.era, [])
+        plan = self._describe(selection, fit, passed_over)
         return plan.model_copy(update={"warnings": [Evidence(text=warning), *plan.warnings]})
 
     def _selections(self) -> list[Selection]:
@@ -89,17 +93,16 @@ class _Planner:
         manifests = [selection.manifest, *self.scan.manifests]
         return next((manifest.python for manifest in manifests if manifest and manifest.python), None)
 
-    def _pythons(self, selection: Selection, era: Era) -> list[str]:
+    def _pythons(self, selection: Selection, day: date) -> list[str]:
         if self.wishes.python:
             return [self.wishes.python]
-        return python_candidates(era.day, self.usage, self._declared_python(selection), self.home)
+        return python_candidates(day, self.usage, self._declared_python(selection), self.home)
 
     def _fit(self, selection: Selection, workable: str, catalog: Catalog) -> Fit:
-        era, lines = self.era, selection.index_lines
-        if not self.wishes.cutoff:
-            era = weigh_pins(era, catalog.published(pinned_among(lines), workable))
+        published = catalog.published(pinned_among(selection.index_lines), workable)
+        era = self.era if self.wishes.cutoff else weigh_pins(self.era, published)
         # The pins may have moved the era, and with it the best Python.
-        ranked = self._pythons(selection, era)
+        ranked = self._pythons(selection, day_for_python(era, published))
         best = satisfy(selection, ranked, catalog, mend=False)
         pythons = ranked[ranked.index(best if isinstance(best, str) else workable) :]
         pythons = [each for each in pythons if each != "2.7" or each == pythons[0]]

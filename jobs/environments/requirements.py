@@ -1,6 +1,7 @@
 """From a manifest and the code's imports to the requirements that will be installed."""
 
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -10,15 +11,13 @@ from packaging.utils import canonicalize_name
 
 from audit.errors import UserError
 from jobs.environments.facts import Wanted
-from jobs.environments.indexes import without_credentials
 from jobs.environments.knowledge import exact_version, known, name_of
 from jobs.environments.resolver import Answer
 from jobs.environments.usage import Usage
 from jobs.environments.wishes import parse_requirement
 from projects.data import Evidence
+from projects.scan.distributions import modules_of, providers_of
 from projects.scan.facts import Declared, Manifest
-
-_VARIANT_SUFFIXES = ("-gpu", "-cpu", "-headless", "-binary")
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Selection:
 
     def change(self, name: str, line: str | None, why: str) -> None:
         """Replace a package's requirement, or with no line leave it out."""
-        for old in [wanted for wanted in self.wanted if name_of(wanted.line) == name]:
+        for old in [wanted for wanted in self.wanted if name_of(wanted.line) == name and wanted.line != line]:
             place = self.wanted.index(old)
             self.wanted[place : place + 1] = [old.model_copy(update={"line": line})] if line else []
             outcome = f"becomes {line}" if line else "is left out"
@@ -44,26 +43,26 @@ class Selection:
 
     def mend(self, problem: Answer) -> bool:
         """Make the smallest change that the resolver's complaint allows. False if there is none."""
-        optional = {name_of(wanted.line) for wanted in self.wanted if wanted.optional}
         pinned = {name_of(line) for line in self.index_lines if exact_version(line)}
-        if absent := problem.absent_releases & pinned:
-            for name in sorted(absent):
-                self.change(name, name, "the index does not have that release")
-        elif spare := problem.blamed & optional:
-            for name in sorted(spare):
-                self.change(name, None, "it can't be had with the rest, and the entry point does not need it")
-        else:
-            return False
-        return True
+        absent = problem.absent_releases & pinned
+        for name in sorted(absent):
+            self.change(name, name, "the index does not have that release")
+        return bool(absent) or self.leave_out_optional(problem)
+
+    def leave_out_optional(self, problem: Answer) -> bool:
+        spare = problem.blamed & {name_of(wanted.line) for wanted in self.wanted if wanted.optional}
+        for name in sorted(spare):
+            self.change(name, None, "it can't be had with the rest, and the entry point does not import it")
+        return bool(spare)
 
 
 def select(manifest: Manifest | None, readme: Manifest | None, usage: Usage, gpu: bool) -> Selection:
     selection = Selection(manifest)
     for declared in manifest.requirements if manifest else []:
         _add_declared(selection, declared, usage, gpu)
-    present = {_family(name_of(wanted.line)) for wanted in selection.wanted}
+    present = {name_of(wanted.line) for wanted in selection.wanted}
     for name, wanted in usage.imported.items():
-        if _family(name) not in present:
+        if not _is_among(name, present):
             selection.wanted.append(wanted)
             if manifest:
                 text = f"{name} is added: the code imports it, and {manifest.path} does not list it."
@@ -75,22 +74,23 @@ def select(manifest: Manifest | None, readme: Manifest | None, usage: Usage, gpu
 
 
 def _add_declared(selection: Selection, declared: Declared, usage: Usage, gpu: bool) -> None:
-    written = without_credentials(declared.raw.strip())
+    written = declared.name + declared.specifier
 
     def depart(what: str) -> None:
         selection.deviations.append(Evidence(text=f"{written} {what}.", at=declared.at))
 
     if why := _why_not_installed(declared, usage):
-        return depart(f"is left out: {why}")
+        depart(f"is left out: {why}")
+        return
     try:
         requirement = _as_requirement(declared)
     except UserError:
-        return depart("is left out: it is not a valid requirement")
+        depart("is left out: it is not a valid requirement")
+        return
     for why in _corrections(requirement, declared, gpu):
         depart(f"becomes {requirement}: {why}")
-    needed = {_family(name) for name in usage.mentioned}
     evidence = Evidence(text=f"{declared.at.path} lists {written}.", at=declared.at)
-    optional = _family(requirement.name) not in needed
+    optional = not _is_among(requirement.name, usage.mentioned)
     selection.wanted.append(
         Wanted(
             line=str(requirement),
@@ -99,7 +99,6 @@ def _add_declared(selection: Selection, declared: Declared, usage: Usage, gpu: b
             optional=optional,
         )
     )
-    return None
 
 
 def _why_not_installed(declared: Declared, usage: Usage) -> str | None:
@@ -158,16 +157,14 @@ def _cap_by_markers(selection: Selection, usage: Usage) -> None:
     for marker, use in usage.markers:
         for requirement in map(Requirement, selection.index_lines):
             open_ended = all(each.operator in (">", ">=", "!=") for each in requirement.specifier)
-            if open_ended and _family(requirement.name) == marker.package:
+            if open_ended and _is_among(requirement.name, [marker.package]):
                 requirement.specifier &= f"<{marker.below}"
                 selection.change(
                     requirement.name, str(requirement), f"{use.at} uses what that release removed"
                 )
 
 
-def _family(name: str) -> str:
-    """One name for the distributions that supply the same import, such as tensorflow and tensorflow-gpu."""
-    family: str = canonicalize_name(name).replace("-contrib-", "-")
-    for suffix in _VARIANT_SUFFIXES:
-        family = family.removesuffix(suffix)
-    return family
+def _is_among(name: str, others: Collection[str]) -> bool:
+    """Distributions that supply the same import, such as tensorflow and tensorflow-gpu, count as one."""
+    rivals = {rival for module in modules_of(name) for rival in providers_of(module)}
+    return not {name, *rivals}.isdisjoint(others)

@@ -41,8 +41,8 @@ class Answer:
         return text if len(text) <= 300 else text[:299] + "…"
 
     @property
-    def not_in_index(self) -> set[str]:
-        return self._named(rf"{_NAME} was not found in the (?:package registry|provided package locations)")
+    def depends_on_python(self) -> bool:
+        return bool(re.search(r"Python|wheels", self.error))
 
     @property
     def absent_releases(self) -> set[str]:
