@@ -31,7 +31,8 @@ RUNGS = [
 ]
 
 LIMITATIONS = [
-    "“Reproduced” means that this machine, commit and environment gave the number, not that the paper is right.",
+    "“Reproduced” means that this machine, commit and environment gave the number, "
+    "not that the paper is right.",
     "The metrics are those that the code reported. RunFix does not check how they were computed.",
 ]
 _MAX_LISTED = 3

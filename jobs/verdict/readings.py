@@ -96,7 +96,7 @@ class Interpreter:
 
     def _name_all(self, mentions: list[Mention]) -> list[tuple[Mention, Name, Name]]:
         """Each mention of a metric, with what its label says and what the rest of the line says."""
-        named = []
+        named: list[tuple[Mention, Name, Name]] = []
         previous = Name()
         for mention in mentions:
             name = self._read(mention.label)
@@ -115,8 +115,8 @@ class Interpreter:
 
     def _borrow_metric(self, mention: Mention, name: Name, source: Name) -> Name:
         """For a label such as `test` or `macro`, the metric that was named before it."""
-        says_something = name.splits or name.tags or name.marks - {"knob", "count"}
-        says_something = says_something or mention.label.lower() in ("value", "ours")
+        is_bare = mention.label.lower() in ("value", "ours")
+        says_something = is_bare or name.splits or name.tags or name.marks - {"knob", "count"}
         if not says_something or set(name.tags) - AVERAGES or mention.number.whole:
             return name
         if source.metric and (source.metric.name != "loss" or not name.splits or source.splits):
