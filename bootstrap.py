@@ -55,7 +55,7 @@ def install(target):
     say(f"Setting RunFix up in {VENV}. The first time takes a minute or two.")
     if not PYTHON.exists() or not succeeds(PYTHON, "-m", "pip", "--version", output=subprocess.DEVNULL):
         create_venv()
-    options = ["--quiet", "--no-user", "--disable-pip-version-check"]
+    options = ["-qq", "--no-user", "--disable-pip-version-check"]
     if not succeeds(PYTHON, "-m", "pip", "install", *options, "--editable", target):
         sys.exit(
             "pip could not install RunFix's dependencies; its reason is above. Check the network and "

@@ -49,10 +49,8 @@ def audit(
     project_id = _project_id(source) if source else None
     if verify or against:
         return _verify(project_id, against)
-    from projects.text import storable
-
     texts = {"action__startswith": action, "actor": actor, "summary__icontains": search}
-    filters: dict[str, object] = {lookup: storable(text) for lookup, text in texts.items() if text}
+    filters: dict[str, object] = {lookup: text for lookup, text in texts.items() if text}
     filters |= {"project_id": project_id, "run_id": run, "at__gte": since and since.astimezone()}
     return _list({lookup: value for lookup, value in filters.items() if value is not None}, limit)
 
@@ -95,10 +93,9 @@ def _export(path: Path) -> Reply:
 def _project_id(source: str) -> int:
     from projects.models import Project
     from projects.sources.locate import parse_source
-    from projects.text import storable
 
     # A folder's record outlives the folder, so its path is tried before the source is looked at.
-    project = Project.objects.filter(location=storable(os.path.realpath(source))).first()
+    project = Project.objects.filter(location=os.path.realpath(source)).first()
     project = project or Project.objects.filter(location=parse_source(source).location).first()
     if project is None:
         console(stderr=True).print(plain("RunFix has no record of that project.", "yellow"))

@@ -1,5 +1,6 @@
 """The `runfix` command: its table of commands, and the one place where errors become answers."""
 
+import gc
 import io
 import sys
 import traceback
@@ -9,6 +10,7 @@ from typing import Annotated
 import typer
 
 from audit.errors import UserError
+from projects.text import storable
 from runfix_web.cli import approvals, audit, reproduce, runs, scan, web
 from runfix_web.cli.options import JSON_HELP
 from runfix_web.cli.output import ExitCode, Output, Reply, failure
@@ -42,6 +44,7 @@ def _root(
 
 
 def main() -> int:
+    gc.set_threshold(100_000)  # Start-up is mostly imports, which leave no garbage to collect.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -57,6 +60,8 @@ def main() -> int:
 
 
 def _answer(arguments: list[str], output: Output) -> Reply | None:
+    if garbled := next((word for word in arguments if storable(word) != word), None):
+        return failure("usage", f"{garbled!a} is not UTF-8 text. Type it again, or rename the file.")
     try:
         result = app(
             arguments, prog_name="runfix", standalone_mode=False, obj=output, windows_expand_args=False

@@ -66,6 +66,7 @@ def log(
     if context.obj.as_json:
         return Reply({"run": number, "lines": list(lines)}, "")
     sys.stdout.writelines(f"{harmless(line)}\n" for line in lines)
+    sys.stdout.flush()  # Here, where typer takes a closed pipe quietly.
     return None
 
 

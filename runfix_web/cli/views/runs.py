@@ -18,12 +18,13 @@ def run_view(run: Result) -> RenderableType:
     )
     if run["workflow"] == "scan":
         return blocks(title, plain(run["activity"] or "The repository was read."))
+    compared = run["comparisons"] if run["outcome"] else []
     plan = _plan(run["plan"]) if run["plan"] and not run["commands"] else {}
     log = run["commands"][-1]["log"] if run["commands"] else None
     return blocks(
         title,
         _ladder(run["verdict"]),
-        _comparisons(run["comparisons"]) if run["outcome"] and run["comparisons"] else None,
+        _comparisons(compared, run["why_not_higher"] or "") if compared else None,
         facts(_reasons(run) | plan),
         card_view(run["approval"]) if run["approval"] else None,
         copyable({"Log": log, "Files": run["folder"], "Next": run["next"]}),
@@ -57,12 +58,18 @@ def _ladder(reached: str | None) -> Group:
     return Group(*rungs)
 
 
-def _comparisons(comparisons: Sequence[Result]) -> RenderableType:
+def _comparisons(comparisons: Sequence[Result], told: str) -> RenderableType:
+    """An explanation that is already `told` below is not given twice."""
     rows = [
-        (each["claim"], mark(each["status"] == "match", each["status"]), each["explanation"])
+        (
+            each["claim"],
+            "" if each["observed"] is None else f"{each['observed']:g}",
+            mark(each["status"] == "match", each["status"]),
+            plain("" if each["explanation"] in told else each["explanation"], "dim"),
+        )
         for each in comparisons
     ]
-    return table(["Target", "Result", "Why"], rows, "")
+    return table(["Target", "Observed", "Result", ""], rows, "")
 
 
 def _reasons(run: Result) -> dict[str, list[Text]]:

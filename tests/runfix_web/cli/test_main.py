@@ -1,3 +1,4 @@
+import gc
 import json
 import socket
 import sys
@@ -14,7 +15,9 @@ def call(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["runfix", *arguments])
         return main.main(), *capsys.readouterr()
 
-    return in_process
+    thresholds = gc.get_threshold()
+    yield in_process
+    gc.set_threshold(*thresholds)
 
 
 @pytest.mark.parametrize("flag", ["--help", "--version"])
@@ -26,7 +29,8 @@ def test_help_and_version_load_no_django_and_make_no_home(runfix, flag):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "nonsense", "scan", "scan . --nonsense", "runs show x", "reproduce . --cutoff soon"]
+    "line",
+    ["", "nonsense", "scan", "scan \udcff", "scan . --nonsense", "runs show x", "reproduce . --cutoff soon"],
 )
 def test_a_usage_error_is_one_json_object(call, line):
     code, out, _ = call(*line.split(), "--json")
