@@ -78,7 +78,7 @@ def create_venv():
 
 
 def provide_browser():
-    if shutil.which("chromium") or shutil.which("chromium-browser"):
+    if shutil.which("chromium"):
         return
     if not succeeds(PYTHON, "-m", "playwright", "install", "chromium"):
         say("Chromium could not be fetched, so the browser tests will fail. Put `chromium` on the PATH.")
