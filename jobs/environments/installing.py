@@ -86,6 +86,10 @@ class _Installer:
 
     def _create_with_virtualenv(self) -> bool:
         tools = self.workshop.scratch / "virtualenv"
+        # virtualenv copies the executable, and conda's looks for its shared library beside itself.
+        for library in self.workshop.base.python.parent.parent.glob("lib/libpython*"):
+            (self.prefix / "lib").mkdir(exist_ok=True)
+            (self.prefix / "lib" / library.name).symlink_to(library)
         return (
             self._uv_install(Path(sys.executable), "--target", tools, _OLD_VIRTUALENV)
             and self._run(self.workshop.base.python, tools / "virtualenv.py", "--no-download", self.prefix)

@@ -103,7 +103,7 @@ def _add_declared(selection: Selection, declared: Declared, usage: Usage, gpu: b
 
 def _why_not_installed(declared: Declared, usage: Usage) -> str | None:
     name, facts = declared.name, known()
-    if name in map(canonicalize_name, usage.own_modules) and name not in facts.heavy:
+    if name in {canonicalize_name(own) for own in usage.own_modules} and name not in facts.heavy:
         return "it is the repository's own code"
     if name.replace("-", "_") in sys.stdlib_module_names and name not in facts.backports:
         return "it is part of Python"

@@ -54,7 +54,7 @@ class Answer:
 
     @property
     def after_cutoff(self) -> set[str]:
-        return self._named(rf"`{_NAME}` was filtered by `exclude-newer`")
+        return self._named(rf"`{_NAME}` was filtered by `exclude-newer")
 
     @property
     def unbuildable(self) -> set[str]:
