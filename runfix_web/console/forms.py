@@ -81,8 +81,8 @@ class StartRunForm(forms.Form):
         "Optional. Also f1=0.88±0.01 or loss<=0.3; separate several with a semicolon.",
         rows=1,
     )
-    command = forms.IntegerField(required=False, min_value=0)
-    """Which of the scan's run commands; none leaves the choice to the plan."""
+    command = forms.CharField(required=False)
+    """The value of the button that was pressed; without one, the plan chooses."""
 
 
 class AuditFilterForm(forms.Form):

@@ -1,7 +1,6 @@
 """The plan as a form. Only what a person changes becomes a choice; the rest is still worked out."""
 
 import hashlib
-import shlex
 from typing import Any
 
 from django import forms
@@ -10,9 +9,9 @@ from django.http import QueryDict
 from jobs.environments.facts import Wishes
 from jobs.execution.sandboxes import SANDBOXES
 from jobs.models import Run
-from jobs.planning.facts import DEFAULT_TIMEOUT, PlannedCommand, Request
+from jobs.planning.facts import DEFAULT_TIMEOUT, Request
 from runfix_web.console.forms import LinesField, TargetsField, text_field
-from runfix_web.console.wording import sandbox_name
+from runfix_web.console.wording import from_root, sandbox_name
 
 _AUTOMATIC = ("", "Let RunFix choose")
 
@@ -22,23 +21,19 @@ class PlanForm(forms.Form):
 
     command = text_field("Command", "python train.py", "Not run by a shell, so no pipes or redirections.")
     cwd = text_field("Directory", ".", "From the repository's root.")
-    prepare = LinesField(
-        "Preparation steps", "python prepare.py", "One to a line. They run first, from the root."
-    )
-    import_path = LinesField("Import path", "src", "Folders of the repository, one to a line.")
+    prepare = LinesField("Preparation steps", "none", "One to a line. They run first, from the root.")
+    import_path = LinesField("Import path", "none", "Folders of the repository, one to a line.")
     targets = TargetsField("Targets", "test_accuracy=81.5%", "One to a line. Also f1=0.88±0.01 or loss<=0.3.")
     completion_regex = text_field(
-        "Completion pattern", "", "A regular expression that the log shows at the end."
+        "Completion pattern", "none", "A regular expression that the log shows at the end."
     )
-    python = text_field("Python version", "3.7")
+    python = text_field("Python version", "worked out")
     interpreter = text_field("Or an interpreter", "/path/to/python", "Used as it is: nothing is installed.")
     cutoff = forms.DateField(
         label="Packages as of", required=False, widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d")
     )
     manifest = forms.ChoiceField(label="Manifest", required=False)
-    requirements = LinesField(
-        "Packages", "numpy<1.20", "One to a line. Editing them replaces the manifest's.", 4
-    )
+    requirements = LinesField("Packages", "none", "One to a line. Editing them replaces the manifest's.", 4)
     timeout = forms.FloatField(label="Time limit in minutes", required=False)
     sandbox = forms.ChoiceField(label="Sandbox", required=False)
     network = forms.BooleanField(label="Let the run use the network", required=False)
@@ -84,7 +79,7 @@ def _shown(run: Run) -> dict[str, Any]:
         planned = {
             "command": plan.command.line if plan.command else "",
             "cwd": plan.command.cwd if plan.command else "",
-            "prepare": [_from_root(step) for step in plan.prepare],
+            "prepare": [from_root(step) for step in plan.prepare],
             "import_path": plan.import_path,
             "python": environment.python,
             "cutoff": environment.cutoff,
@@ -92,9 +87,6 @@ def _shown(run: Run) -> dict[str, Any]:
             "requirements": [wanted.line for wanted in environment.requirements],
             "sandbox": plan.sandbox,
         }
-    shown = planned | asked | {"timeout": float(f"{run.request.timeout / 60:.4g}")}
+    minutes = run.request.timeout / 60
+    shown = planned | asked | {"timeout": int(minutes) if minutes.is_integer() else minutes}
     return {name: value for name, value in shown.items() if name in PlanForm.base_fields}
-
-
-def _from_root(step: PlannedCommand) -> str:
-    return step.line if step.cwd == "." else f"cd {shlex.quote(step.cwd)} && {step.line}"

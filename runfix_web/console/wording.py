@@ -1,5 +1,6 @@
 """How stored values are put to a reader. A tone picks both a colour and an icon."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +8,11 @@ from typing import Literal
 
 from jobs.engine.supervised import describe_ending, succeeded
 from jobs.models import Approval, Command, Run
+from jobs.planning.facts import PlannedCommand
 from jobs.verdict.facts import Comparison, Level
 from jobs.verdict.ladder import RUNGS
 from projects.models import Project, home
+from projects.scan.facts import Command as Documented
 
 Tone = Literal["good", "bad", "warn", "busy", "idle"]
 
@@ -70,7 +73,9 @@ def run_status(run: Run) -> Status:
         return Status(tones.get(run.state, "idle"), label)
     if run.level == Level.REPRODUCED:
         return Status("good", "Reproduced")
-    return Status("idle", label)
+    if run.level in (Level.PLAN_READY, Level.EXECUTED) and not run.request.plan_only:
+        return Status("bad", "Did not complete")
+    return Status("idle", "Not reproduced" if run.request.targets and not run.request.plan_only else label)
 
 
 def command_status(command: Command) -> Status:
@@ -100,6 +105,15 @@ def origin(project: Project) -> str:
     return (
         f"Uploaded as {Path(project.location).name}" if project.kind == "archive" else "Bundled with RunFix"
     )
+
+
+def typed(command: Documented | PlannedCommand) -> str:
+    return PlannedCommand(argv=command.argv, env=command.env).line
+
+
+def from_root(command: Documented | PlannedCommand) -> str:
+    """As a person would type it at the repository's root."""
+    return typed(command) if command.cwd == "." else f"cd {shlex.quote(command.cwd)} && {typed(command)}"
 
 
 def sandbox_name(name: str) -> str:

@@ -14,10 +14,10 @@ from django.utils.safestring import SafeString
 from jobs.models import Approval, Attempt
 from jobs.verdict.facts import Spot
 from projects.data import Location
-from projects.scan.facts import Command
 from runfix_web.console import files, wording
 
 register = template.Library()
+register.filter("quoted", shlex.quote)
 
 for _function in (
     wording.approval_status,
@@ -25,12 +25,14 @@ for _function in (
     wording.comparison_status,
     wording.data_status,
     wording.flatten,
+    wording.from_root,
     wording.in_words,
     wording.ladder,
     wording.level_title,
     wording.origin,
     wording.run_status,
     wording.sandbox_name,
+    wording.typed,
     files.looks_like_image,
 ):
     register.filter(_function)
@@ -114,13 +116,6 @@ def duration(span: timedelta | float) -> str:
 @register.filter
 def number(value: float | None, digits: int = 6) -> str:
     return "–" if value is None else f"{value:.{digits}g}".replace("nan", "NaN")
-
-
-@register.filter
-def typed(command: Command) -> str:
-    """A README's command as a person would type it."""
-    settings = [f"{name}={shlex.quote(value)}" for name, value in command.env.items()]
-    return " ".join([*settings, shlex.join(command.argv)])
 
 
 @register.filter

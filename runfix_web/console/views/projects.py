@@ -7,11 +7,9 @@ from jobs.operations.projects import scan, scan_example, scan_upload
 from jobs.operations.reproductions import reproduce_project
 from jobs.planning.facts import Request
 from projects.models import Project
-from projects.scan.facts import Command, Scan
 from runfix_web.console import listing
 from runfix_web.console.asking import Context, actor_of, errors_as_messages, errors_beside, live_page, page_of
 from runfix_web.console.forms import AddProjectForm, StartRunForm
-from runfix_web.console.templatetags.console import typed
 
 RECENT_RUNS = 10
 
@@ -45,8 +43,9 @@ def detail(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
     form = StartRunForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
+        asked = Request(targets=form.cleaned_data["targets"], command=form.cleaned_data["command"] or None)
         with errors_beside(form):
-            return redirect("run", reproduce_project(actor_of(request), project.pk, _asked(project, form)).pk)
+            return redirect("run", reproduce_project(actor_of(request), project.pk, asked).pk)
     stamp = project.snapshot_id, listing.last_change(project.runs.all())
     return live_page(request, "projects/detail.html", stamp, lambda: {"form": form, **_findings(project)})
 
@@ -54,25 +53,10 @@ def detail(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def scan_again(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
+    revision = project.snapshot.revision if project.snapshot else ""
     with errors_as_messages(request):
-        source, revision = (
-            request.POST.get("source", project.location),
-            request.POST.get("revision", "").strip(),
-        )
-        project_id = scan(actor_of(request), source, revision or None).project_id
-    return redirect("project", project_id)
-
-
-def _run_commands(found: Scan) -> list[Command]:
-    return [command for command in found.commands if command.kind == "run"]
-
-
-def _asked(project: Project, form: StartRunForm) -> Request:
-    targets, chosen = form.cleaned_data["targets"], form.cleaned_data["command"]
-    commands = _run_commands(project.snapshot.scan) if project.snapshot else []
-    if chosen is None or chosen >= len(commands):
-        return Request(targets=targets)
-    return Request(targets=targets, command=typed(commands[chosen]), cwd=commands[chosen].cwd)
+        scan(actor_of(request), project.location, revision or None)
+    return redirect("project", project.pk)
 
 
 def _findings(project: Project) -> Context:
@@ -90,7 +74,7 @@ def _findings(project: Project) -> Context:
     sources = found.files.values()
     return context | {
         "scan": found,
-        "run_commands": _run_commands(found),
+        "run_commands": [command for command in found.commands if command.kind == "run"],
         "other_commands": [command for command in found.commands if command.kind != "run"],
         "python2": [source.python2 for source in sources if source.python2],
         "syntax_errors": [source.syntax_error for source in sources if source.syntax_error],
