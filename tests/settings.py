@@ -8,8 +8,8 @@ import tempfile
 os.environ["RUNFIX_HOME"] = tempfile.mkdtemp(prefix="runfix-tests-")
 atexit.register(shutil.rmtree, os.environ["RUNFIX_HOME"], ignore_errors=True)
 
-from runfix_web.settings import *  # noqa: F403
-from runfix_web.settings import DATABASES, RUNFIX_HOME
+from runfix_web.settings import *  # noqa: E402, F403
+from runfix_web.settings import DATABASES, RUNFIX_HOME  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads and child processes see the same rows.

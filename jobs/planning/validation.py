@@ -1,12 +1,12 @@
 """Mistakes in a request that can be told before any work is done."""
 
 import math
-import re
 
 from audit.errors import UserError
 from jobs.execution.sandboxes import choose_sandbox
 from jobs.planning.facts import Request
 from jobs.planning.typed import read_typed
+from jobs.verdict.completion import compile_completion_regex
 from jobs.verdict.targets import parse_target
 
 LONGEST_TIMEOUT = 90 * 86400
@@ -14,6 +14,10 @@ MOST_TARGETS = 50
 
 
 def check_request(request: Request) -> None:
+    try:
+        request.model_dump_json()
+    except ValueError:
+        raise UserError("bad_text", "The request holds text that is not Unicode. Type it again.") from None
     if len(request.targets) > MOST_TARGETS:
         raise UserError("too_many_targets", f"A run takes at most {MOST_TARGETS} targets. Leave some out.")
     for target in request.targets:
@@ -23,21 +27,5 @@ def check_request(request: Request) -> None:
     if not (math.isfinite(request.timeout) and 0 < request.timeout <= LONGEST_TIMEOUT):
         raise UserError("bad_timeout", "The time limit must be more than 0 seconds and at most 90 days.")
     if request.completion_regex is not None:
-        _check_pattern(request.completion_regex)
+        compile_completion_regex(request.completion_regex)
     choose_sandbox(request.sandbox)
-
-
-def _check_pattern(pattern: str) -> None:
-    try:
-        matches_nothing = re.search(pattern, "")
-    except re.error as error:
-        raise UserError(
-            "bad_completion_regex",
-            f"The completion pattern is not a regular expression: {error}. Put \\ before a literal bracket.",
-        ) from None
-    if matches_nothing:
-        raise UserError(
-            "bad_completion_regex",
-            "The completion pattern matches an empty line, so it shows nothing. "
-            "Give words that the program prints when it ends.",
-        )

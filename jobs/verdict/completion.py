@@ -32,13 +32,20 @@ _LOG_OR_CACHE = re.compile(
 
 def compile_completion_regex(pattern: str) -> re.Pattern[str]:
     try:
-        return re.compile(pattern)
+        compiled = re.compile(pattern)
     except re.error as error:
         raise UserError(
             "malformed_completion_regex",
             f"The completion pattern {pattern!r} is not a regular expression: {error}. "
             "Put a backslash before each bracket that is meant literally.",
         ) from error
+    if compiled.search(""):
+        raise UserError(
+            "malformed_completion_regex",
+            "The completion pattern matches an empty line, so it shows nothing. "
+            "Give words that the program prints when it ends.",
+        )
+    return compiled
 
 
 class Signs:
