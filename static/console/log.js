@@ -122,8 +122,10 @@ class CommandLog extends HTMLElement {
   #scrolled() {
     const { window: view, follow, later } = this.parts;
     if (view.scrollTop === this.#scrolledTo) return;
+    const atEnd = later.hidden && view.scrollHeight - view.scrollTop - view.clientHeight < 8;
+    // Content that shrinks also leaves the view at the end, but only scrolling down asks to follow.
+    follow.checked = atEnd && (follow.checked || view.scrollTop > this.#scrolledTo);
     this.#scrolledTo = view.scrollTop;
-    follow.checked = later.hidden && view.scrollHeight - view.scrollTop - view.clientHeight < 8;
   }
 
   async #loadEarlier() {

@@ -47,7 +47,7 @@ def checkpoint(request: HttpRequest) -> HttpResponse:
 
 def _filter_form(request: HttpRequest) -> AuditFilterForm:
     form = AuditFilterForm(request.GET)
-    choices = {
+    choices: dict[str, list[tuple[object, str]]] = {
         "action": [(action, in_words(action)) for action in _distinct("action")],
         "actor": [(actor, actor) for actor in _distinct("actor")],
         "project": list(Project.objects.order_by("name").values_list("pk", "name")),

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -20,7 +22,7 @@ from runfix_web.console.asking import (
 )
 from runfix_web.console.plan_form import PlanForm, as_console_request
 
-FILTERS = {
+FILTERS: dict[str, tuple[str, Sequence[str]]] = {
     "": ("All", Run.State.values),
     "waiting": ("Needs you", [Run.State.WAITING]),
     "active": ("Running", Run.ACTIVE),
