@@ -115,7 +115,7 @@ def spawn_detached(argv: Argv, *, env: Mapping[str, str], cwd: Path, stdin: byte
     with contextlib.suppress(BrokenPipeError), process.stdin:
         process.stdin.write(stdin)
     with process.stdout:
-        return process.stdout.read().decode(errors="replace")
+        return str(process.stdout.read(), errors="replace")
 
 
 def why_not_started(argv: Argv, error: OSError | ValueError) -> str:

@@ -18,7 +18,7 @@ class Job:
     kind: str
     title: str
     argv: list[str]
-    """As shown and audited; `launch` may spell it with this machine's paths."""
+    """As shown and audited: for an install, the requirements. `launch` has what really runs."""
     cwd: str
     sandbox: str
     launch: Launch
@@ -69,7 +69,7 @@ def _record_start(run: Run, job: Job) -> Command:
     note(
         run,
         f"{_audited_as(command)}.started",
-        f"{job.title} started: {command}",
+        f"{job.title} started: {command}" if job.argv else f"{job.title} started",
         argv=job.argv,
         cwd=job.cwd,
         sandbox=job.sandbox,

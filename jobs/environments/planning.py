@@ -124,7 +124,7 @@ class _Planner:
             cutoff=fit.era.day,
             cutoff_evidence=fit.era.evidence,
             manifest=manifest.path if manifest else self.wishes.manifest,
-            manifest_evidence=[*passed_over, self._manifest_evidence(manifest)],
+            manifest_evidence=[self._manifest_evidence(manifest)],
             requirements=selection.wanted,
             unconfirmed=unconfirmed,
             deviations=deviations,

@@ -12,7 +12,7 @@ from projects.scan.readme.problems import argument_problems, placeholders
 
 
 def choose_command(scan: Scan, tree: Path, request: Request) -> PlannedCommand | None:
-    command = read_typed(request.command) if request.command else _offered(scan)
+    command = _typed(request.command, scan) if request.command else _offered(scan)
     if command is None:
         return None
     if request.cwd is not None:
@@ -30,6 +30,15 @@ def choose_preparation(
     earlier = (each for each in scan.commands if (each.at.line or 0) < (documented.at.line or 0))
     steps = (each for each in earlier if each.kind == "prepare" and each.script and not each.problems)
     return [_settled(_from_readme(step), scan, tree) for step in steps if step.script != command.script]
+
+
+def _typed(line: str, scan: Scan) -> PlannedCommand:
+    """A README command that a person picked or copied keeps the README as its evidence."""
+    typed = read_typed(line)
+    for each in scan.commands:
+        if (each.argv, each.env) == (typed.argv, typed.env) and typed.cwd in (".", each.cwd):
+            return _from_readme(each)
+    return typed
 
 
 def _offered(scan: Scan) -> PlannedCommand | None:

@@ -42,10 +42,11 @@ def _build(journal: Journal, plan: Plan) -> Environment:
         request_file.write_text(request.model_dump_json(), encoding="utf-8")
 
     journal.step("environment/request", None, write_request)
+    verb = "Building" if plan.installs else "Setting up"
     job = Job(
         kind=Command.Kind.INSTALL,
-        title=f"Building the Python {plan.environment.python} environment",
-        argv=["install", *(wanted.line for wanted in plan.environment.requirements)],
+        title=f"{verb} the Python {plan.environment.python} environment",
+        argv=[wanted.line for wanted in plan.environment.requirements],
         cwd=".",
         sandbox=plan.sandbox,
         # The builder is RunFix's own code and needs the user's index settings. It confines what it starts.
