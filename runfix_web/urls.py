@@ -13,6 +13,7 @@ urlpatterns = [
     path("projects/example/", projects.add_example, name="add-example"),
     path("projects/<int:project_id>/", projects.detail, name="project"),
     path("projects/<int:project_id>/scan/", projects.scan_again, name="scan-again"),
+    path("projects/<int:project_id>/remove/", projects.remove, name="remove-project"),
     path("snapshots/<int:snapshot_id>/source/", files.source, name="source"),
     path("runs/", runs.index, name="runs"),
     path("runs/<int:run_id>/", runs.detail, name="run"),

@@ -22,6 +22,8 @@ def wake(run_id: int) -> None:
     if run.state == Run.State.WORKING:
         Run.objects.filter(pk=run_id).update(woken=True, changed_at=timezone.now())
     elif not run.ended:
+        if run.state == Run.State.WAITING:
+            run.change(activity="It waits for a worker.")
         run.change(state=Run.State.QUEUED)
         enqueue(run_id)
 

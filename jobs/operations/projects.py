@@ -6,8 +6,9 @@ from django.db import transaction
 
 from audit.actors import Actor
 from audit.chain import record
+from audit.errors import UserError
 from jobs.models import Run
-from jobs.operations.lookup import acting_user
+from jobs.operations.lookup import acting_user, find
 from jobs.operations.runs import start_run
 from jobs.planning.facts import Request
 from projects.example.source import example_source
@@ -32,6 +33,17 @@ def scan_upload(actor: Actor, name: str, chunks: Iterable[bytes]) -> Run:
 def scan_example(actor: Actor) -> Run:
     acting_user(actor)
     return scan(actor, str(example_source(home())))
+
+
+@transaction.atomic
+def remove_unread(actor: Actor, project_id: int) -> None:
+    """Take a source that could never be read, such as a mistyped URL, off the list. Its record stays."""
+    acting_user(actor)
+    project = find(Project, project_id)
+    if project.snapshot_id or project.runs.exclude(state__in=Run.ENDED).exists():
+        raise UserError("project_in_use", f"{project} was read or is being read, so it stays as evidence.")
+    record(actor, "project.removed", f"Removed {project}, which was never read", project_id=project.pk)
+    project.delete()
 
 
 def project_of(actor: Actor, source: Source) -> Project:

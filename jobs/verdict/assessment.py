@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from jobs.execution.facts import Ending
-from jobs.verdict.comparison import compare
+from jobs.verdict.comparison import compare, unfinished
 from jobs.verdict.completion import Signs, output_file
 from jobs.verdict.facts import Assessment, Outcome
 from jobs.verdict.ledger import Ledger
-from jobs.verdict.lines import message_of, read_lines
+from jobs.verdict.lines import looks_binary, message_of, read_lines
 from jobs.verdict.readings import Interpreter, Reading
 from jobs.verdict.selection import finals
 from jobs.verdict.targets import parse_target, vocabulary_for
@@ -32,12 +32,14 @@ def assess(
     if completion is None and signs.error is None:
         completion = output_file(root, changes)
     exited_cleanly = ending.how == "exited" and ending.exit_code == 0
+    comparisons = [compare(target, readings, signs.error) for target in wanted]
     return Assessment(
         outcome=("completed" if completion else "process_exited") if exited_cleanly else _failure(ending),
         completion=completion if exited_cleanly else None,
         swallowed_error=signs.error if exited_cleanly else None,
+        binary_output=log.is_file() and looks_binary(log),
         finals=observations,
-        comparisons=[compare(target, readings, signs.error) for target in wanted],
+        comparisons=comparisons if exited_cleanly else list(map(unfinished, comparisons)),
     )
 
 

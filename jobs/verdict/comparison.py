@@ -32,6 +32,14 @@ def compare(target: Target, readings: list[Reading], error: Spot | None) -> Comp
     return _ambiguous(target, chosen)
 
 
+def unfinished(comparison: Comparison) -> Comparison:
+    """A value from a command that did not end well is no final result, however near it is."""
+    if comparison.status != "match":
+        return comparison
+    explanation = f"{comparison.explanation} But the command did not finish, so that is no final result."
+    return comparison.model_copy(update={"status": "missing", "explanation": explanation})
+
+
 def _judge(target: Target, reading: Reading) -> Comparison:
     value = on_scale_of(target, reading.number, reading.metric)
     found = Comparison(
@@ -45,15 +53,16 @@ def _judge(target: Target, reading: Reading) -> Comparison:
         return found
     gap = float(f"{value - target.value:.10g}")
     claimed = _show(target.value, target.percent)
-    details: dict[str, object] = {"gap": gap}
+    details: dict[str, object] = {"gap": gap, "scaled": value, "percent": target.percent}
+    unit = " points" if target.percent else ""
     if target.relation == "=":
         tolerance = float(f"{tolerance_for(target, reading.metric):.10g}")
         holds = abs(gap) <= tolerance + _ROUNDING * abs(target.value)
         by_default = target.tolerance is None
         details |= {"tolerance": tolerance, "tolerance_by": "default" if by_default else "user"}
         finding = (
-            f"{abs(gap):.4g} from the target of {claimed}, {'within' if holds else 'outside'} "
-            f"{'the default' if by_default else 'your'} tolerance of {tolerance:.4g}"
+            f"{abs(gap):.4g}{unit} from the target of {claimed}, {'within' if holds else 'outside'} "
+            f"{'the default' if by_default else 'your'} tolerance of {tolerance:.4g}{unit}"
         )
     else:
         holds = (gap if target.relation == ">=" else -gap) >= -_ROUNDING * abs(target.value)

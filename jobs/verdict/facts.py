@@ -48,6 +48,9 @@ class Comparison(Data):
     status: Literal["match", "mismatch", "missing", "ambiguous"]
     observed: float | None = None
     observation: Observation | None = None
+    scaled: float | None = None
+    """`observed` on the target's scale, as the gap and the tolerance are."""
+    percent: bool = False
     gap: float | None = None
     tolerance: float | None = None
     tolerance_by: Literal["default", "user"] | None = None
@@ -62,6 +65,7 @@ class Assessment(Data):
     outcome: Outcome
     completion: Spot | None = None
     swallowed_error: Spot | None = None
+    binary_output: bool = False
     finals: list[Observation] = []
     """The final value of each metric."""
     comparisons: list[Comparison] = []

@@ -129,7 +129,7 @@ def _not_matched(facts: RunFacts) -> str | None:
 def _not_reproduced(facts: RunFacts) -> str | None:
     reasons = []
     if facts.commit is None:
-        reasons.append("The source is not at a known git commit.")
+        reasons.append("The source is not at a known git commit; add it by its git URL, or commit it.")
     if facts.uncommitted:
         reasons.append(f"The tree had uncommitted changes before the run: {_some(facts.uncommitted)}.")
     if not facts.runs_repository_code:
@@ -151,10 +151,16 @@ _STOPS: list[tuple[Level, Callable[[RunFacts], str | None]]] = [
 
 
 def _notes(facts: RunFacts) -> list[str]:
-    assessment = facts.assessment
+    assessment, notes = facts.assessment, []
     if assessment and assessment.outcome == "completed" and (error := assessment.swallowed_error):
-        return [f"Line {error.line} of the log shows an error that did not stop the command: “{error.text}”."]
-    return []
+        notes.append(
+            f"Line {error.line} of the log shows an error that did not stop the command: “{error.text}”."
+        )
+    if assessment and assessment.binary_output:
+        notes.append(
+            "The command printed bytes that are not text, which show as �. The downloaded log has them."
+        )
+    return notes
 
 
 def _sentences(*sentences: str | None) -> str:

@@ -40,6 +40,12 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         yield number, _text(shown) or _text(overdrawn)
 
 
+def looks_binary(path: Path) -> bool:
+    with path.open("rb") as log:
+        head = log.read(8 * MAX_LINE_BYTES)
+    return b"\0" in head or head.decode(errors="replace").count("\ufffd") > len(head) / 10
+
+
 def message_of(line: str) -> str:
     """The line without a logger's time, level and module, and with full-width signs made plain."""
     if not line.isascii():

@@ -58,6 +58,9 @@ def _whole_plan(run: Run, plan: Plan) -> Action:
     needs: list[Permission] = ["install", "execution"] if plan.installs else ["execution"]
     first = _installs(plan.environment) if plan.installs else _installs_nothing(plan.environment)
     statements = [first, _runs(run, plan), _writes(run, plan), _confinement(plan.sandbox)]
+    if plan.command and plan.command.problems:
+        text = " ".join(problem.text for problem in plan.command.problems)
+        statements.insert(0, Statement(heading="Likely to fail", text=text, warning=True))
     title = "Install and run" if plan.installs else "Run"
     action = _action(run, plan, f"{title} {run.project}", needs, statements, plan.model_dump(mode="json"))
     return action.model_copy(update={"grants": [need for need in needs if switched_on(need)]})
@@ -91,7 +94,13 @@ def _installs(environment: EnvironmentPlan) -> Statement:
 def _installs_nothing(environment: EnvironmentPlan) -> Statement:
     if environment.interpreter:
         return Statement(heading="Install", text=f"Nothing: {environment.interpreter} is used as it is.")
-    return Statement(heading="Install", text=f"Nothing: Python {environment.python} has all that it needs.")
+    if environment.requirements:
+        text = (
+            f"Nothing: the Python {environment.python} environment that an earlier run built is used again."
+        )
+    else:
+        text = f"Nothing: it needs only Python {environment.python}, which is here."
+    return Statement(heading="Install", text=text)
 
 
 def _runs(run: Run, plan: Plan) -> Statement:

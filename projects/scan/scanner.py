@@ -59,7 +59,7 @@ def _gaps(scan: Scan) -> Iterator[Evidence]:
         yield Evidence(text="No manifest, such as requirements.txt, declares the packages.")
     for manifest in scan.manifests:
         for line in manifest.unread[:5]:
-            yield Evidence(text=f"Not understood as a requirement: {line.text}", at=line.at)
+            yield Evidence(text=f"A requirement could not be read. {line.text}", at=line.at)
     for source in scan.files.values():
         if error := source.syntax_error:
             yield Evidence(text=f"No Python accepts this file: {error.text}", at=error.at)

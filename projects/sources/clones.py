@@ -24,7 +24,7 @@ def list_files(root: Path) -> dict[str, list[int]]:
     """Each regular file's size, time of last write and inode. A change of mode alone moves none of them."""
     marks = {}
     for name, entry in walk(root, skip=lambda entry: entry.name in _NOT_OUTPUT):
-        if entry.is_file(follow_symlinks=False):
+        if entry.is_file(follow_symlinks=False) and not name.endswith(".pyc"):
             with suppress(OSError):
                 status = entry.stat(follow_symlinks=False)
                 marks[storable(name)] = [status.st_size, status.st_mtime_ns, status.st_ino]

@@ -43,7 +43,9 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    # A pipe has no width, and a name that is folded can't be searched for.
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
 def failure(code: str, message: str, exit_code: ExitCode = ExitCode.BAD_INPUT) -> Reply:

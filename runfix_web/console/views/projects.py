@@ -1,11 +1,13 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from jobs.models import Run
-from jobs.operations.projects import scan, scan_example, scan_upload
+from jobs.operations.projects import remove_unread, scan, scan_example, scan_upload
 from jobs.operations.reproductions import reproduce_project
 from jobs.planning.facts import Request
+from projects.example.source import EXAMPLE_TARGET
 from projects.models import Project
 from runfix_web.console import listing
 from runfix_web.console.asking import Context, actor_of, errors_as_messages, errors_beside, live_page, page_of
@@ -34,14 +36,15 @@ def add(request: HttpRequest) -> HttpResponse:
 @require_POST
 def add_example(request: HttpRequest) -> HttpResponse:
     with errors_as_messages(request):
-        return redirect("project", scan_example(actor_of(request)).project_id)
+        project_id = scan_example(actor_of(request)).project_id
+        return redirect(reverse("project", args=[project_id], query={"targets": EXAMPLE_TARGET}))
     return redirect("home")
 
 
 def detail(request: HttpRequest, project_id: int) -> HttpResponse:
     """A POST plans a run."""
     project = get_object_or_404(Project, pk=project_id)
-    form = StartRunForm(request.POST if request.method == "POST" else None)
+    form = StartRunForm(request.POST or None, initial={"targets": request.GET.getlist("targets")})
     if form.is_valid():
         asked = Request(targets=form.cleaned_data["targets"], command=form.cleaned_data["command"] or None)
         with errors_beside(form):
@@ -57,6 +60,13 @@ def scan_again(request: HttpRequest, project_id: int) -> HttpResponse:
     with errors_as_messages(request):
         scan(actor_of(request), project.location, revision or None)
     return redirect("project", project.pk)
+
+
+@require_POST
+def remove(request: HttpRequest, project_id: int) -> HttpResponse:
+    with errors_as_messages(request):
+        remove_unread(actor_of(request), project_id)
+    return redirect("home")
 
 
 def _findings(project: Project) -> Context:

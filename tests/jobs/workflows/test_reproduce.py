@@ -4,9 +4,10 @@ import pytest
 from audit.errors import UserError
 from audit.verification import verify
 from jobs.environments.facts import Wishes
-from jobs.operations.projects import scan_example
+from jobs.operations.projects import remove_unread, scan_example
 from jobs.operations.reproductions import reproduce_project, revise_plan
 from jobs.operations.runs import cancel
+from projects.models import Project
 from tests.jobs.driving import (
     actor,
     audited,
@@ -140,3 +141,23 @@ def test_the_bundled_example_computes_its_readmes_number():
     project = settle(scan_example(actor())).project
     asked = request(allow=["execution"], targets=["test_accuracy=95.35%±0.1"])
     assert settle(reproduce_project(actor(), project.pk, asked)).level == "reproduced"
+
+
+def test_a_value_from_a_command_that_failed_matches_nothing(paper):
+    make_repo(paper, {"train.py": "print('test accuracy: 0.75'); raise SystemExit(1)"})
+    run = run_through(paper, targets=["accuracy=0.75"])
+    assert [each.status for each in run.attempts.get().assessment.comparisons] == ["missing"]
+
+
+def test_binary_output_is_pointed_out(paper):
+    make_repo(paper, {"train.py": "import sys; sys.stdout.buffer.write(bytes(range(256)))"})
+    assert "not text" in run_through(paper).verdict.notes[0]
+
+
+def test_only_a_project_that_was_never_read_can_be_removed(paper, tmp_path):
+    other = make_repo(tmp_path / "other", PAPER)
+    remove_unread(actor(), settle(start(other, revision="no-such-branch")).project_id)
+    kept = run_through(paper, plan_only=True).project
+    with pytest.raises(UserError, match="stays as evidence"):
+        remove_unread(actor(), kept.pk)
+    assert list(Project.objects.all()) == [kept]
