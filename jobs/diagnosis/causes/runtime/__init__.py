@@ -1,0 +1,1 @@
+"""The machine, the launch or the code itself is at fault."""

@@ -1,0 +1,3 @@
+from jobs.diagnosis.case import Rule
+
+RULES: list[Rule] = []

@@ -1,0 +1,1 @@
+"""A library or the interpreter is there, but in the wrong version."""

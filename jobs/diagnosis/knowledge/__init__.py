@@ -1,0 +1,1 @@
+"""Which release of which library added, removed or changed what."""

@@ -1,0 +1,1 @@
+"""Reads a log as it comes, down to the first real fault."""

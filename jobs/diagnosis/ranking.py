@@ -1,0 +1,47 @@
+"""Confidence as a sum that a reader can redo."""
+
+from collections.abc import Iterable
+
+from jobs.diagnosis.case import Case
+from jobs.diagnosis.facts import Candidate, Finding, Term
+from jobs.diagnosis.kinds import kinds
+from jobs.diagnosis.machine.compatibility import cuda_check
+from projects.wording import count
+
+LOWEST, HIGHEST = 0.05, 0.98
+_CUDA_STATUS = {"cuda_driver_mismatch": "unsupported", "cuda_unavailable": "at_risk"}
+
+
+def rank(findings: Iterable[Finding], case: Case) -> list[Candidate]:
+    """Best first, with one candidate for each kind and subject."""
+    candidates = sorted((_weighed(finding, case) for finding in findings), key=_rank, reverse=True)
+    best: dict[tuple[str, str | None], Candidate] = {}
+    for candidate in candidates:
+        best.setdefault((candidate.kind, candidate.package or candidate.remedy.path), candidate)
+    return list(best.values())
+
+
+def _rank(candidate: Candidate) -> float:
+    return round(candidate.confidence + 0.01 * min(5, len(candidate.evidence)), 2)
+
+
+def _weighed(finding: Finding, case: Case) -> Candidate:
+    kind = kinds()[finding.kind]
+    terms = [Term(label="Base for this kind of cause", value=kind.base)]
+    if finding.kind != "unclassified_error":
+        terms += [Term(label=label, value=round(value, 2)) for label, value in _terms(finding, case) if value]
+    confidence = round(min(HIGHEST, max(LOWEST, sum(term.value for term in terms))), 2)
+    return Candidate(**dict(finding), action=kind.action, confidence=confidence, terms=terms)
+
+
+def _terms(finding: Finding, case: Case) -> list[tuple[str, float]]:
+    pieces, against = len(finding.evidence), len(finding.against)
+    classified = any(sign.decisive and finding.kind in sign.signature.kinds for sign in case.signs)
+    status = _CUDA_STATUS.get(finding.kind)
+    cuda_agrees = status is not None and status == cuda_check(case.machine, case.scan).status
+    return [
+        (f"{count(pieces, 'piece')} of evidence", min(0.09, 0.03 * (pieces - 1))),
+        ("The error's own words agree", 0.06 * classified),
+        ("The CUDA check agrees", 0.05 * cuda_agrees),
+        (f"{count(against, 'piece')} of evidence against", -0.12 * against),
+    ]

@@ -1,0 +1,44 @@
+"""What can't be told, and what would tell it."""
+
+from jobs.diagnosis.case import Case
+from jobs.diagnosis.facts import Finding, Proof, Remedy
+
+
+def unclassified(case: Case) -> Finding:
+    assert case.failure
+    wanted = ["the whole log, from the command to its last line", *_lacking(case)]
+    if case.fault:
+        where = f" at {case.at}" if case.at else ""
+        statement = f"It stopped with {case.fault.type}{where}, which fits no cause that RunFix knows."
+        evidence = [case.fault_proof()]
+        if case.at:
+            wanted.append(f"the values that {case.at} works on")
+    else:
+        statement = "The log shows no exception, and no error that RunFix knows."
+        last = [line for line in case.failure.lines if line.text.strip()][-1:]
+        evidence = [
+            Proof(text=f"The log ends with: {line.text[:200]}", log_line=line.number) for line in last
+        ]
+        wanted.append("a run with `python -X faulthandler`, which shows where a crash happens")
+    advice = f"Collect {'; '.join(wanted)}."
+    return Finding(
+        kind="unclassified_error",
+        statement=statement,
+        advice=advice,
+        evidence=evidence,
+        remedy=Remedy(at=case.at),
+    )
+
+
+def unknowns(case: Case) -> list[str]:
+    return [f"Not known: {thing}." for thing in _lacking(case)]
+
+
+def _lacking(case: Case) -> list[str]:
+    uses_gpu = any(file.gpu for file in case.files.values())
+    checks = [
+        (case.machine.packages is None, "the installed packages (`pip freeze`)"),
+        (case.python is None, "the Python version (`python --version`)"),
+        (uses_gpu and case.machine.gpus is None, "the GPUs and their driver (`nvidia-smi`)"),
+    ]
+    return [thing for lacks, thing in checks if lacks]
