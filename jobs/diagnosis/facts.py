@@ -68,13 +68,15 @@ class Card(Data):
 
 
 class Framework(Data):
-    """torch or TensorFlow, as it reports itself."""
+    """torch, tensorflow or jax, as it reports itself or as its package shows."""
 
     name: str
     version: str | None = None
     import_error: str | None = None
     cuda: str | None = None
     """The CUDA version that it was built for."""
+    cpu_only: bool = False
+    """It is known to be built without CUDA."""
     gpus_seen: int | None = None
     architectures: list[str] = []
 
