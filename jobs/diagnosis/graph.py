@@ -81,11 +81,9 @@ class _Drawing:
             self._node("exception", "", fault.type, message, self.case.at, fault.log_line)
             self._add_frames(fault)
         elif self.case.failure:
-            signs = [sign for sign in self.case.signs if sign.decisive]
-            line = signs[0].line if signs else next(reversed(self.case.failure.lines), None)
-            self._node(
-                "exception", "", "Failure", line.text if line else "", None, line.number if line else None
-            )
+            sign = next((each for each in self.case.signs if each.decisive), None)
+            detail, line = (sign.proof.text, sign.log_line) if sign else ("The log holds no exception.", None)
+            self._node("exception", "", "Failure", detail, log_line=line)
         else:
             return None
         self._edge(PROJECT, "failed_with", EXCEPTION)

@@ -22,9 +22,14 @@ def describe_hardware() -> Hardware:
     )
 
 
-def find_gpus() -> list[Gpu]:
+def ask_nvidia_smi() -> process.Finished:
+    """Each GPU's name, memory and driver, as CSV."""
     query = ["nvidia-smi", "--query-gpu=name,memory.total,driver_version", "--format=csv,noheader,nounits"]
-    answer = process.run(query, env=os.environ, timeout=20)
+    return process.run(query, env=os.environ, timeout=20)
+
+
+def find_gpus() -> list[Gpu]:
+    answer = ask_nvidia_smi()
     rows = (line.rsplit(", ", 2) for line in answer.out.splitlines() if answer.ok and line.count(", ") >= 2)
     return [
         Gpu(name=name, memory_mb=int(memory) if memory.isdigit() else None, driver=driver)
