@@ -1,4 +1,4 @@
-"""Archives that arrive through the browser."""
+"""Archives and logs that people hand in."""
 
 import hashlib
 import re
@@ -20,7 +20,11 @@ def too_large() -> UserError:
 
 
 def store_upload(home: Home, name: str, chunks: Iterable[bytes]) -> Path:
-    """Keep an upload under the digest of its content, so that the same archive is the same project."""
+    return keep(home, name, chunks, MAX_UPLOAD_BYTES, too_large())
+
+
+def keep(home: Home, name: str, chunks: Iterable[bytes], limit: int, refusal: UserError) -> Path:
+    """Store a file under the digest of its content, so that the same archive is the same project."""
     home.uploads.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home.uploads) as scratch:
         received, digest = Path(scratch) / "upload", hashlib.sha256()
@@ -28,8 +32,8 @@ def store_upload(home: Home, name: str, chunks: Iterable[bytes]) -> Path:
             for chunk in chunks:
                 digest.update(chunk)
                 file.write(chunk)
-                if file.tell() > MAX_UPLOAD_BYTES:
-                    raise too_large()
+                if file.tell() > limit:
+                    raise refusal
         kept = home.uploads / digest.hexdigest()[:16] / _plain_name(name)
         kept.parent.mkdir(exist_ok=True)
         return received.replace(kept)

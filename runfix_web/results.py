@@ -4,13 +4,17 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from jobs.diagnosis.logs.context import source_context
 from pydantic_core import to_jsonable_python
 
 from audit.models import Entry
 from audit.verification import Verification
-from jobs.models import Approval, Command, Run
+from jobs.diagnosis.facts import Candidate, Machine
+from jobs.diagnosis.machine.compatibility import cuda_check, python_check
+from jobs.models import Approval, Cause, Command, Diagnosis, Run
 from jobs.verdict.facts import Comparison
 from projects.models import Project, Snapshot
+from projects.scan.facts import Scan
 
 Json = dict[str, Any]
 
@@ -51,7 +55,7 @@ def run_result(run: Run) -> Json:
     return run_summary(run) | _strict(
         why_not_higher=verdict.why_not_higher if verdict else run.activity,
         comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
-        cause=None,
+        cause=cause_of(run),
         repairs=[],
         outcome=assessment.outcome if assessment else None,
         metrics=assessment.finals if assessment else [],
@@ -64,6 +68,48 @@ def run_result(run: Run) -> Json:
         files=attempt.changes if attempt else [],
         provenance=attempt.provenance if attempt else None,
     )
+
+
+def cause_of(run: Run) -> Candidate | None:
+    """Why the run's last command failed, if it did."""
+    cause = Cause.objects.filter(diagnosis__run=run, diagnosis__command=run.commands.last()).first()
+    return cause.candidate if cause else None
+
+
+def diagnosis_result(diagnosis: Diagnosis) -> Json:
+    failure = diagnosis.failure
+    return _strict(
+        run=diagnosis.run_id,
+        project=_project(diagnosis.run.project),
+        candidates=diagnosis.candidates,
+        graph=diagnosis.graph,
+        exception=failure.fault if failure else None,
+        unknowns=diagnosis.unknowns,
+    )
+
+
+def analysis_result(diagnosis: Diagnosis) -> Json:
+    """The traceback, with the repository's source around each of its own frames."""
+    failure, snapshot = diagnosis.failure, diagnosis.run.snapshot
+    assert failure and snapshot
+    frames = [
+        frame.model_dump()
+        | {"context": [{"line": n, "text": text} for n, text in source_context(snapshot.tree, frame)]}
+        for frame in (failure.fault.frames if failure.fault else [])
+    ]
+    return _strict(
+        run=diagnosis.run_id,
+        exception=failure.fault.model_dump(exclude={"frames"}) if failure.fault else None,
+        frames=frames,
+        related=failure.related,
+        signal=failure.signal,
+        cause=diagnosis.candidates[0],
+    )
+
+
+def machine_result(machine: Machine, scan: Scan | None) -> Json:
+    checks = {"python": python_check(machine, scan), "cuda": cuda_check(machine, scan)} if scan else {}
+    return _strict(**machine.model_dump(), checks=checks)
 
 
 def pending_approval(run: Run) -> Approval | None:

@@ -92,6 +92,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "runfix_web.console.templatetags.console",
+                "runfix_web.console.templatetags.diagnoses",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -111,3 +112,6 @@ _INSTALLATION = hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]
 SESSION_COOKIE_NAME = f"runfix_session_{_INSTALLATION}"
 CSRF_COOKIE_NAME = f"runfix_csrf_{_INSTALLATION}"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+# Enough for a pasted log. A larger one is uploaded as a file.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20

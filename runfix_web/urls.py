@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runfix_web.console.views import access, approvals, audit, files, home, logs, projects, runs
+from runfix_web.console.views import access, approvals, audit, diagnoses, files, home, logs, projects, runs
 
 urlpatterns = [
     path("healthz", access.healthz, name="healthz"),
@@ -14,6 +14,8 @@ urlpatterns = [
     path("projects/<int:project_id>/", projects.detail, name="project"),
     path("projects/<int:project_id>/scan/", projects.scan_again, name="scan-again"),
     path("projects/<int:project_id>/remove/", projects.remove, name="remove-project"),
+    path("projects/<int:project_id>/diagnose/", diagnoses.ask, name="diagnose"),
+    path("diagnoses/<int:diagnosis_id>/log/", diagnoses.pasted_log, name="pasted-log"),
     path("snapshots/<int:snapshot_id>/source/", files.source, name="source"),
     path("runs/", runs.index, name="runs"),
     path("runs/<int:run_id>/", runs.detail, name="run"),

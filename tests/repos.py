@@ -8,6 +8,13 @@ PAPER = {
     "README.md": "# Paper\n\n```\npython train.py\n```\n",
     "train.py": "open('model.txt', 'w').write('weights')\nprint('test accuracy: %.3f' % (3 / 4))\n",
 }
+OLD_NUMPY = {"requirements.txt": "numpy\n", "utils.py": "import numpy as np\n\nZERO = np.float(0)\n"}
+OLD_NUMPY_LOG = """\
+Traceback (most recent call last):
+  File "/home/user/proj/utils.py", line 3, in <module>
+    ZERO = np.float(0)
+AttributeError: module 'numpy' has no attribute 'float'. <img src=x>
+"""
 
 
 def write_files(root, files):

@@ -83,5 +83,5 @@ def _close(run: Run) -> None:
         commands.cancel(abandoned.folder)
         run.commands.filter(pk=abandoned.pk).update(ended_at=timezone.now())
     permissions.withdraw_open(run)
-    summary = f"{run} ended at {run.level}" if run.level else f"{run} ended: {run.activity}"
+    summary = f"{run} ended at {run.level}" if run.level else f"{run} ended. {run.activity}".strip()
     note(run, "run.ended", summary, state=run.state, reason=run.reason, verdict=run.level)

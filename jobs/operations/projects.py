@@ -20,9 +20,7 @@ from projects.uploads import store_upload
 
 def scan(actor: Actor, source: str, revision: str | None = None) -> Run:
     """Read a git URL, folder or archive, adding it as a project if it is new."""
-    parsed = parse_source(source, revision)
-    with transaction.atomic():
-        return start_run(actor, project_of(actor, parsed), "scan", Request(revision=parsed.revision))
+    return start_on_source(actor, source, "scan", Request(revision=revision))
 
 
 def scan_upload(actor: Actor, name: str, chunks: Iterable[bytes]) -> Run:
@@ -44,6 +42,22 @@ def remove_unread(actor: Actor, project_id: int) -> None:
         raise UserError("project_in_use", f"{project} was read or is being read, so it stays as evidence.")
     record(actor, "project.removed", f"Removed {project}, which was never read", project_id=project.pk)
     project.delete()
+
+
+def start_on_source(actor: Actor, source: str, workflow: str, request: Request) -> Run:
+    parsed = parse_source(source, request.revision)
+    with transaction.atomic():
+        request = request.model_copy(update={"revision": parsed.revision})
+        return start_run(actor, project_of(actor, parsed), workflow, request)
+
+
+def start_on_project(actor: Actor, project_id: int, workflow: str, request: Request) -> Run:
+    """On the project as it was last read. A folder is read again, since people edit those."""
+    project = find(Project, project_id)
+    if (snapshot := project.snapshot) and request.snapshot is None and request.revision is None:
+        reusable = snapshot.pk if project.kind != "folder" else None
+        request = request.model_copy(update={"snapshot": reusable, "revision": snapshot.revision or None})
+    return start_run(actor, project, workflow, request)
 
 
 def project_of(actor: Actor, source: Source) -> Project:

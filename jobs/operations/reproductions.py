@@ -10,31 +10,21 @@ from jobs.engine.trail import note
 from jobs.engine.waking import lock, wake
 from jobs.models import Run
 from jobs.operations.lookup import acting_user, find
-from jobs.operations.projects import project_of
-from jobs.operations.runs import start_run
+from jobs.operations.projects import start_on_project, start_on_source
 from jobs.planning.facts import Request
 from jobs.planning.validation import check_request
-from projects.models import Project
-from projects.sources.locate import parse_source
 
 
 def reproduce(actor: Actor, source: str, request: Request) -> Run:
     """Plan a run of a git URL, folder or archive. It goes on as far as `request.allow` lets it."""
     check_request(request)
-    parsed = parse_source(source, request.revision)
-    with transaction.atomic():
-        request = request.model_copy(update={"revision": parsed.revision})
-        return start_run(actor, project_of(actor, parsed), "reproduce", request)
+    return start_on_source(actor, source, "reproduce", request)
 
 
 def reproduce_project(actor: Actor, project_id: int, request: Request) -> Run:
-    """Plan a run of a project as it was last read. A folder is read again, since people edit those."""
+    """Plan a run of a project that was added before."""
     check_request(request)
-    project = find(Project, project_id)
-    if (snapshot := project.snapshot) and request.snapshot is None and request.revision is None:
-        reusable = snapshot.pk if project.kind != "folder" else None
-        request = request.model_copy(update={"snapshot": reusable, "revision": snapshot.revision or None})
-    return start_run(actor, project, "reproduce", request)
+    return start_on_project(actor, project_id, "reproduce", request)
 
 
 def plan_is_editable(run: Run) -> bool:

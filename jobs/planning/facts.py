@@ -3,12 +3,22 @@
 import shlex
 from typing import Literal
 
+from jobs.diagnosis.facts import Machine
 from jobs.environments.facts import EnvironmentPlan, Wishes
 from projects.data import Data, Evidence
 
 Permission = Literal["execution", "install", "write", "network", "untrusted_package"]
 
 DEFAULT_TIMEOUT = 4 * 3600.0
+
+
+class Inquiry(Data):
+    """What a diagnosis is asked about."""
+
+    log: str | None = None
+    """The stored copy, relative to `RUNFIX_HOME`."""
+    machine: Machine = Machine()
+    probe: bool = False
 
 
 class Request(Data):
@@ -29,6 +39,7 @@ class Request(Data):
     sandbox: str | None = None
     network: bool = False
     plan_only: bool = False
+    inquiry: Inquiry | None = None
     allow: list[Permission] = []
     """Confirmed on the call itself, as `--allow-…` does. Anything else waits for an approval."""
 

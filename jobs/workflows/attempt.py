@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from audit.chain import evidence_file
 from audit.evidence import EvidenceFile, file_digest
+from jobs.diagnosis.machine.probe import machine_of
 from jobs.engine.halts import Stop
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
@@ -18,6 +19,7 @@ from jobs.models import Attempt, Command
 from jobs.planning.facts import Plan
 from jobs.verdict.assessment import assess
 from jobs.workflows import cards
+from jobs.workflows.diagnose import explain, told
 from jobs.workflows.launching import furnish, job_for
 from projects.models import Snapshot
 from projects.sources.clones import changes_since, list_files, make_clone
@@ -37,9 +39,12 @@ def attempt_experiment(
     for index, step in enumerate(plan.prepare, 1):
         permit(journal, f"{name}/prepare/{index}/permit", cards.execute(journal.run, plan))
         job = job_for(attempt, plan, step, Command.Kind.PREPARE, f"Preparation step {index}")
-        _, ending = supervise(journal, f"{name}/prepare/{index}", job)
+        command, ending = supervise(journal, f"{name}/prepare/{index}", job)
         if not succeeded(ending):
-            raise Stop("preparation_failed", f"The preparation step `{step.line}` {describe_ending(ending)}.")
+            cause = explain(journal, command, step, machine_of(environment, attempt.provenance.hardware))
+            raise Stop(
+                "preparation_failed", f"The step `{step.line}` {describe_ending(ending)}. {told(cause)}"
+            )
 
     permit(journal, f"{name}/permit", cards.execute(journal.run, plan))
     before = journal.step(f"{name}/files", dict[str, list[int]], lambda: list_files(attempt.tree))
@@ -52,6 +57,13 @@ def attempt_experiment(
     )
     if not journal.done(f"{name}/assess"):
         _assess(journal, f"{name}/assess", attempt, command, ending, changes_since(attempt.tree, before))
+    assessment = journal.run.attempts.get(pk=attempt.pk).assessment
+    if assessment and (
+        assessment.outcome == "failed"
+        or (assessment.outcome == "process_exited" and assessment.swallowed_error)
+    ):
+        cause = explain(journal, command, plan.command, machine_of(environment, attempt.provenance.hardware))
+        raise Stop("experiment_failed", told(cause))
     return attempt
 
 

@@ -3,7 +3,12 @@
 from collections.abc import Callable
 
 from jobs.engine.journal import Journal
+from jobs.workflows.diagnose import answer_inquiry
 from jobs.workflows.reproduce import reproduce
 from jobs.workflows.scan import read_source
 
-WORKFLOWS: dict[str, Callable[[Journal], object]] = {"scan": read_source, "reproduce": reproduce}
+WORKFLOWS: dict[str, Callable[[Journal], object]] = {
+    "scan": read_source,
+    "diagnose": answer_inquiry,
+    "reproduce": reproduce,
+}

@@ -2,6 +2,7 @@
 
 import os
 
+from jobs.diagnosis.facts import Machine
 from jobs.engine.halts import Stop
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
@@ -14,6 +15,7 @@ from jobs.execution.facts import Launch
 from jobs.models import Command
 from jobs.planning.facts import Plan
 from jobs.workflows import cards
+from jobs.workflows.diagnose import explain
 from projects.models import home
 
 BUILD_TIMEOUT = 2 * 3600.0
@@ -56,6 +58,7 @@ def _build(journal: Journal, plan: Plan) -> Environment:
     )
     command, ending = supervise(journal, "environment/build", job)
     if not succeeded(ending):
+        explain(journal, command, None, Machine(python=plan.environment.python))
         why = _last_words(command) if ending.how == "exited" else f"It {describe_ending(ending)}."
         raise Stop("environment_failed", f"The environment could not be built. {why}")
     return journal.step(

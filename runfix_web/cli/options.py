@@ -1,5 +1,8 @@
 """Arguments and options that several commands share."""
 
+import os
+import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,3 +13,11 @@ Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A folder, a git U
 Revision = Annotated[str | None, typer.Option("--rev", metavar="REV", help="A branch, tag or commit.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Don't stream the commands' logs.")]
 Limit = Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="Show the newest N.")]
+
+
+def interpreter_path(typed: str | None) -> str | None:
+    """Absolute, since a worker may run it, but not resolved: a virtual environment's python is a symlink."""
+    if not typed:
+        return None
+    path = os.path.expanduser(typed)  # noqa: PTH111 (`Path` raises on an unknown ~user)
+    return str(Path(shutil.which(path) or path).absolute())

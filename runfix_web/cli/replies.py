@@ -5,6 +5,7 @@ from jobs.operations.approvals import can_ask_again
 from jobs.verdict.facts import Level
 from runfix_web import results
 from runfix_web.cli.output import ExitCode, Reply, failure
+from runfix_web.cli.views.diagnoses import diagnosis_view
 from runfix_web.cli.views.runs import run_view
 from runfix_web.cli.views.scans import scan_view
 
@@ -17,6 +18,9 @@ def outcome(run: Run) -> Reply:
         return report(run, ExitCode.WAITING)
     if run.state == Run.State.FAILED:
         return failure(run.reason, run.activity, ExitCode.NO if run.reason in _FAULTS else ExitCode.BAD_INPUT)
+    if diagnosis := run.diagnoses.filter(command=None).first():
+        result = results.diagnosis_result(diagnosis)
+        return Reply(result, diagnosis_view(result))
     if run.workflow != "scan":
         return report(run, _exit_code(run))
     if run.snapshot is None:

@@ -1,14 +1,11 @@
 """`runfix reproduce`."""
 
-import os
-import shutil
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from runfix_web.cli.options import Quiet, Revision, Source
+from runfix_web.cli.options import Quiet, Revision, Source, interpreter_path
 from runfix_web.cli.output import Reply
 from runfix_web.cli.session import open_session
 
@@ -77,7 +74,7 @@ def reproduce(
         prepare=prepare or None,
         import_path=import_path or None,
         environment=Wishes(
-            interpreter=_interpreter(python) if python else None,
+            interpreter=interpreter_path(python),
             python=python_version,
             cutoff=cutoff.date() if cutoff else None,
             manifest=manifest,
@@ -92,9 +89,3 @@ def reproduce(
         allow=[permission for permission, given in allowed.items() if given],
     )
     return outcome(attend(actor, reproductions.reproduce(actor, source, request), context.obj, quiet))
-
-
-def _interpreter(typed: str) -> str:
-    """Absolute, since a worker may run it, but not resolved: a virtual environment's python is a symlink."""
-    path = os.path.expanduser(typed)  # noqa: PTH111 (`Path` raises on an unknown ~user)
-    return str(Path(shutil.which(path) or path).absolute())

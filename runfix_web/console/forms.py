@@ -85,6 +85,19 @@ class StartRunForm(forms.Form):
     """The value of the button that was pressed; without one, the plan chooses."""
 
 
+def _pasted(label: str, placeholder: str, rows: int) -> forms.CharField:
+    widget = forms.Textarea({**literal(placeholder), "rows": rows, "wrap": "off"})
+    return forms.CharField(label=label, required=False, strip=False, widget=widget)
+
+
+class DiagnoseForm(forms.Form):
+    log = _pasted("The error, or the whole log", "Traceback (most recent call last): …", rows=4)
+    log_file = forms.FileField(label="Or a log file", required=False)
+    packages = _pasted("Installed packages", "The output of pip freeze, pip list or conda list", rows=3)
+    nvidia_smi = _pasted("GPUs", "The output of nvidia-smi", rows=3)
+    python = text_field("Python version", "3.10")
+
+
 class AuditFilterForm(forms.Form):
     text = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Search the record"}))
     action = forms.CharField(required=False, widget=forms.Select)

@@ -16,7 +16,7 @@ def runs() -> QuerySet[Run]:
 def projects() -> QuerySet[Project]:
     """The most lately used first."""
     return Project.objects.annotate(
-        level=Subquery(runs().filter(project=OuterRef("pk")).values("level")[:1]),
+        level=Subquery(runs().filter(project=OuterRef("pk")).exclude(level="").values("level")[:1]),
         last_state=Subquery(Run.objects.filter(project=OuterRef("pk")).order_by("-pk").values("state")[:1]),
         used_at=Coalesce(Max("runs__created_at"), "added_at"),
     ).order_by("-used_at", "-pk")

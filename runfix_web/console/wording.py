@@ -71,6 +71,8 @@ def run_status(run: Run) -> Status:
     if run.state != Run.State.FINISHED:
         tones: dict[str, Tone] = {Run.State.WAITING: "warn", Run.State.FAILED: "bad"}
         return Status(tones.get(run.state, "idle"), label)
+    if run.workflow == "diagnose":
+        return Status("idle", "Diagnosed")
     if run.level == Level.REPRODUCED:
         return Status("good", "Reproduced")
     if run.level in (Level.PLAN_READY, Level.EXECUTED) and not run.request.plan_only:

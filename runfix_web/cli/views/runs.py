@@ -16,7 +16,7 @@ def run_view(run: Result) -> RenderableType:
     title = Text.assemble(
         plain(f"Run {run['run']} · {run['project']['name']}", "bold"), (f" · {state}", "dim")
     )
-    if run["workflow"] == "scan":
+    if run["workflow"] in ("scan", "diagnose"):
         return blocks(title, plain(run["activity"] or "The repository was read."))
     compared = run["comparisons"] if run["outcome"] else []
     plan = _plan(run["plan"]) if run["plan"] and not run["commands"] else {}

@@ -11,7 +11,7 @@ from projects.example.source import EXAMPLE_TARGET
 from projects.models import Project
 from runfix_web.console import listing
 from runfix_web.console.asking import Context, actor_of, errors_as_messages, errors_beside, live_page, page_of
-from runfix_web.console.forms import AddProjectForm, StartRunForm
+from runfix_web.console.forms import AddProjectForm, DiagnoseForm, StartRunForm
 
 RECENT_RUNS = 10
 
@@ -84,6 +84,7 @@ def _findings(project: Project) -> Context:
     sources = found.files.values()
     return context | {
         "scan": found,
+        "diagnose_form": DiagnoseForm(),
         "run_commands": [command for command in found.commands if command.kind == "run"],
         "other_commands": [command for command in found.commands if command.kind != "run"],
         "python2": [source.python2 for source in sources if source.python2],

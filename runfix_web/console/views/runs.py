@@ -21,6 +21,7 @@ from runfix_web.console.asking import (
     whole_number,
 )
 from runfix_web.console.plan_form import PlanForm, as_console_request
+from runfix_web.console.views import diagnoses
 
 FILTERS: dict[str, tuple[str, Sequence[str]]] = {
     "": ("All", Run.State.values),
@@ -44,6 +45,8 @@ def detail(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("project"), pk=run_id)
     if run.workflow == "scan":
         return redirect("project", run.project_id)
+    if run.workflow == "diagnose":
+        return diagnoses.page(request, run)
     form = PlanForm(run, request.POST) if request.method == "POST" else None
     if form and form.is_valid():
         with errors_beside(form):
@@ -90,6 +93,7 @@ def _story(run: Run, form: PlanForm) -> Context:
         "decided": [each for each in approvals if each.state != Approval.State.PENDING],
         "lapsed": approvals[-1] if approvals and can_ask_again(approvals[-1]) else None,
         "commands": list(run.commands.all()),
+        "diagnosis": run.diagnoses.filter(command=run.commands.last()).first(),
         "attempt": attempt,
         "assessment": attempt.assessment if attempt else None,
     }

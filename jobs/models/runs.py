@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from jobs.execution import commands
 from jobs.execution.facts import Ending
-from jobs.facts import Action, Provenance
+from jobs.facts import Provenance
 from jobs.planning.facts import Plan, Request
 from jobs.verdict.facts import Assessment, Verdict
 from projects.models import Project, Snapshot, home
@@ -172,54 +172,3 @@ class Attempt(models.Model):
     @property
     def tree(self) -> Path:
         return self.folder / "tree"
-
-
-class Approval(models.Model):
-    """A request for permission. Once spent, it is the grant for whatever its action grants."""
-
-    class State(models.TextChoices):
-        PENDING = "pending", "Waiting"
-        APPROVED = "approved", "Approved"
-        SPENT = "spent", "Used"
-        DENIED = "denied", "Denied"
-        EXPIRED = "expired", "Expired"
-        REVOKED = "revoked", "Revoked"
-        WITHDRAWN = "withdrawn", "Withdrawn"
-        """The plan changed, or the run ended, before it was used."""
-
-    OPEN = (State.PENDING, State.APPROVED)
-
-    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="approvals")
-    action_json = models.TextField()
-    digest = models.CharField(max_length=64)
-    state = models.CharField(max_length=16, choices=State, default=State.PENDING, db_index=True)
-    requested_at = models.DateTimeField(auto_now_add=True)
-    expires_at = models.DateTimeField()
-    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT)
-    decided_at = models.DateTimeField(null=True)
-
-    action = Stored[Action](Action)
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"Approval {self.pk}"
-
-    @property
-    def revocable(self) -> bool:
-        granting = self.state == self.State.SPENT and bool(self.action.grants) and not self.run.ended
-        return (granting or self.state == self.State.APPROVED) and self.expires_at > timezone.now()
-
-
-class Host(models.Model):
-    """A machine on which `runfix web` runs workers."""
-
-    name = models.CharField(max_length=255, unique=True)
-    server = models.CharField(max_length=128)
-    """The identity of the process that keeps its workers going."""
-    answered_at = models.DateTimeField(null=True)
-    """When a worker last took a task that does nothing: a live process alone proves little."""
-
-    def __str__(self) -> str:
-        return self.name

@@ -1,0 +1,19 @@
+"""The rows of runs and all that belongs to them."""
+
+from jobs.models.approvals import Approval
+from jobs.models.diagnoses import Cause, Diagnosis, GraphEdge, GraphNode
+from jobs.models.hosts import Host
+from jobs.models.runs import Attempt, Command, Run, Step
+
+__all__ = [
+    "Approval",
+    "Attempt",
+    "Cause",
+    "Command",
+    "Diagnosis",
+    "GraphEdge",
+    "GraphNode",
+    "Host",
+    "Run",
+    "Step",
+]

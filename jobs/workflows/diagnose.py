@@ -1,0 +1,116 @@
+"""Diagnosing a pasted log, a repository with no log, or a command of the run that failed."""
+
+from audit.chain import evidence_file
+from jobs.diagnosis import facts
+from jobs.diagnosis.case import Case
+from jobs.diagnosis.diagnose import diagnose
+from jobs.diagnosis.facts import Candidate, Failure, Machine
+from jobs.diagnosis.logs.reader import read_failure
+from jobs.diagnosis.machine.probe import probe
+from jobs.engine.halts import Stop
+from jobs.engine.journal import Journal
+from jobs.engine.standing import publish
+from jobs.engine.trail import note
+from jobs.models import Cause, Command, Diagnosis, GraphEdge, GraphNode
+from jobs.planning.entries import entry_files
+from jobs.planning.facts import PlannedCommand
+from jobs.workflows.scan import read_source
+from projects.models import home
+from projects.text import storable
+
+
+def answer_inquiry(journal: Journal) -> None:
+    run, snapshot = journal.run, read_source(journal)
+    inquiry, interpreter = run.request.inquiry, run.request.environment.interpreter
+    assert inquiry
+    machine = inquiry.machine
+    if inquiry.probe and interpreter:
+        machine = journal.step("probe", Machine, lambda: probe(interpreter), "Probing the interpreter.")
+    if not journal.done("diagnosis"):
+        publish(run, "Looking for the cause.")
+        failure = read_failure(home().root / inquiry.log, snapshot.tree) if inquiry.log else None
+        case = Case(run.project.name, snapshot.tree, snapshot.scan, snapshot.state, machine, failure)
+        _conclude(journal, "diagnosis", case, None)
+    best = run.diagnoses.get().candidates[:1]
+    raise Stop("diagnosed", best[0].statement if best else "Nothing was found that will break.")
+
+
+def explain(
+    journal: Journal, command: Command, planned: PlannedCommand | None, machine: Machine
+) -> Candidate | None:
+    """The likeliest cause of a command's failure. One that a person or a limit ended has none."""
+    run, name, ending = journal.run, f"diagnosis/{command.pk}", command.ending
+    assert run.snapshot and ending
+    if ending.how not in ("exited", "failed_to_start"):
+        return None
+    if not journal.done(name):
+        publish(run, "Looking for the cause.")
+        tree, scan = run.snapshot.tree, run.snapshot.scan
+        failure = read_failure(command.log, tree)
+        case = Case(
+            run.project.name,
+            tree,
+            scan,
+            run.snapshot.state,
+            machine,
+            failure.model_copy(update={"signal": ending.signal or failure.signal}),
+            argv=planned.argv if planned else [],
+            cwd=planned.cwd if planned else None,
+            entry_files=entry_files(planned, scan, tree) if planned else [],
+        )
+        _conclude(journal, name, case, command)
+    return Diagnosis.objects.get(command=command).candidates[0]
+
+
+def told(cause: Candidate | None) -> str:
+    return f"{cause.statement} {cause.advice}" if cause else ""
+
+
+def _conclude(journal: Journal, name: str, case: Case, command: Command | None) -> None:
+    found, row = diagnose(case), Diagnosis(run=journal.run, command=command)
+    row.machine, row.unknowns, row.failure = case.machine, found.unknowns, _without_lines(case.failure)
+    pasted = [evidence_file(row.log)] if row.log and not command else []
+
+    def save() -> None:
+        row.save()
+        for candidate in found.candidates:
+            cause = Cause(diagnosis=row, kind=candidate.kind)
+            cause.candidate = candidate
+            cause.save()
+        _save_graph(row, found.graph)
+        kinds = [candidate.kind for candidate in found.candidates]
+        summary = found.candidates[0].statement if kinds else "Nothing was found that will break"
+        note(journal.run, "diagnosis.made", summary, evidence=pasted, kinds=kinds)
+
+    journal.write(name, None, save)
+
+
+def _without_lines(failure: Failure | None) -> Failure | None:
+    """The log itself is kept."""
+    return failure and failure.model_copy(update={"lines": [], "warnings": []})
+
+
+def _save_graph(diagnosis: Diagnosis, graph: facts.Graph) -> None:
+    nodes = {}
+    for node in graph.nodes:
+        texts = {"key": node.id, "label": node.label, "detail": node.detail}
+        row = GraphNode(
+            diagnosis=diagnosis,
+            kind=node.kind,
+            log_line=node.log_line,
+            **{name: storable(text) for name, text in texts.items()},
+        )
+        row.at = node.at
+        nodes[node.id] = row
+    GraphNode.objects.bulk_create(nodes.values())
+    GraphEdge.objects.bulk_create(
+        GraphEdge(
+            diagnosis=diagnosis,
+            source=nodes[edge.source],
+            target=nodes[edge.target],
+            kind=edge.kind,
+            line=edge.line,
+            function=storable(edge.function or ""),
+        )
+        for edge in graph.edges
+    )
