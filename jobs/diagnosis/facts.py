@@ -118,6 +118,12 @@ class Remedy(Data):
     """The module, dotted API, program, flag or variable in question."""
     at: Location | None = None
     """The line of the repository where it shows."""
+    actual: str | None = None
+    """The repository's file or folder that `path` or `name` really means."""
+    archive: str | None = None
+    """The repository's archive that holds `path`."""
+    maker: str | None = None
+    """The repository's script that would make what is missing."""
 
 
 class Finding(Data):
