@@ -1,3 +1,59 @@
-from jobs.diagnosis.case import Rule
+"""Causes that lie in what is installed, and in where imports lead."""
 
-RULES: list[Rule] = []
+from collections.abc import Iterator
+
+from jobs.diagnosis.case import Case, Rule
+from jobs.diagnosis.causes.imports import confusions, installer, own, packages, submodules, system
+from jobs.diagnosis.causes.imports.shadowing import shadowing
+from jobs.diagnosis.causes.imports.wanted import wanted_module
+from jobs.diagnosis.facts import Finding
+from projects.scan.tree import Tree
+
+
+def _most_specific(case: Case) -> Iterator[Finding]:
+    """The same words fit several of these, so only the first that explains them answers."""
+    if not case.failure:
+        return
+    for rule in (
+        submodules.submodule_in_log,
+        _own_module,
+        shadowing,
+        _wrong_package,
+        installer.installer_failure,
+        own.relative_import,
+        own.unbuilt_name,
+        system.system_library,
+        system.program,
+        _absent_package,
+        packages.optional_package,
+    ):
+        if findings := list(rule(case)):
+            yield from findings
+            return
+
+
+def _own_module(case: Case) -> Iterator[Finding]:
+    if wanted := wanted_module(case):
+        tree = Tree(case.tree)
+        if finding := submodules.module_in_submodule(case, tree, wanted) or own.own_module(
+            case, tree, wanted
+        ):
+            yield finding
+
+
+def _wrong_package(case: Case) -> Iterator[Finding]:
+    if finding := confusions.wrong_package(case):
+        yield finding
+
+
+def _absent_package(case: Case) -> Iterator[Finding]:
+    if (wanted := wanted_module(case)) and (finding := packages.absent_package(case, wanted)):
+        yield finding
+
+
+RULES: list[Rule] = [
+    _most_specific,
+    confusions.predicted_confusions,
+    packages.predicted_packages,
+    submodules.predicted_submodules,
+]

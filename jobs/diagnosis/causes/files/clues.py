@@ -1,0 +1,41 @@
+"""Ways to ask a log a question."""
+
+import re
+from collections.abc import Iterator
+
+from jobs.diagnosis.case import Case
+from jobs.diagnosis.facts import Proof
+from jobs.diagnosis.signatures import Sign
+
+_QUOTED = 200
+
+
+def any_sign(case: Case, *ids: str) -> Sign | None:
+    """The first of these signatures that matches anywhere in the log."""
+    return next((sign for each in ids for sign in case.signs if sign.signature.id == each), None)
+
+
+def decisive_sign(case: Case, *ids: str) -> Sign | None:
+    """The first of these signatures that matches the failure itself."""
+    return next((sign for each in ids if (sign := any_sign(case, each)) and sign.decisive), None)
+
+
+def captured(match: re.Match[str]) -> str:
+    """What a pattern with one group in each alternative caught."""
+    return next(filter(None, match.groups()), "")
+
+
+def log_matches(case: Case, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Proof]]:
+    for line in case.failure.lines if case.failure else []:
+        if match := pattern.search(line.text):
+            yield match, Proof(text=f"The log says: {line.text.strip()[:_QUOTED]}", log_line=line.number)
+
+
+def proof_of(case: Case, sign: Sign) -> Proof:
+    return sign.proof.model_copy(update={"at": case.at})
+
+
+def started_a_program(case: Case) -> bool:
+    """Whether the fault arose in starting a process, so that the file it lacks is a program."""
+    frames = case.fault.frames if case.fault else []
+    return any(frame.function in ("_execute_child", "_execvpe") for frame in frames[-2:])

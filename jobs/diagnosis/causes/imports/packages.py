@@ -1,0 +1,154 @@
+"""Third-party packages that are not installed."""
+
+from collections.abc import Iterator
+
+from packaging.utils import canonicalize_name
+
+from jobs.diagnosis.case import Case
+from jobs.diagnosis.causes.files.clues import any_sign, decisive_sign, proof_of
+from jobs.diagnosis.causes.imports.knowledge import known
+from jobs.diagnosis.causes.imports.wanted import Wanted
+from jobs.diagnosis.facts import Finding, Proof, Remedy
+from projects.data import Location
+from projects.scan.distributions import known_prefix, modules_of, providers_of
+from projects.scan.facts import Declared
+from projects.scan.imports import is_standard
+
+# `pip freeze` leaves these out, so a list of packages says nothing about them.
+_UNLISTED = ("pip", "setuptools", "wheel", "distribute")
+
+
+def absent_package(case: Case, wanted: Wanted) -> Finding | None:
+    """None if the package is there and only lacks a part, or is another Python's standard module."""
+    if is_standard(wanted.top) or ("." in wanted.module and known_prefix(wanted.module) != wanted.module):
+        return None
+    statement = wanted.statement
+    module = ".".join([statement.module, *statement.names[:1]]) if statement else wanted.module
+    return _missing(case, known_prefix(module) or wanted.module, wanted.proof)
+
+
+def optional_package(case: Case) -> Iterator[Finding]:
+    """A library says in its own words that it needs another."""
+    sign = decisive_sign(case, "imports.no_distribution", "imports.optional")
+    if (
+        not sign
+        or not case.fault
+        or decisive_sign(case, "imports.no_module")
+        or any_sign(case, "imports.build")
+    ):
+        return
+    name = sign.match["name"]
+    spoken = known().spoken.get(name.lower())
+    module = spoken or next(iter(modules_of(name)), name if providers_of(name) else None)
+    if not module and not case.declarations(canonicalize_name(name)):
+        return
+    # A demand for a version, or advice on a package that is there, is about versions.
+    if any(case.installed(each) for each in _providers(case, module or name)):
+        return
+    finding = _missing(case, module or name, proof_of(case, sign))
+    if (
+        not case.fault.type.endswith(("ImportError", "NotFoundError", "NotFound"))
+        and case.machine.packages is None
+    ):
+        doubt = Proof(text="The error is not an import's, and the installed packages are not known.")
+        finding = finding.model_copy(update={"against": [doubt]})
+    yield finding
+
+
+def predicted_packages(case: Case) -> Iterator[Finding]:
+    if case.failure or case.machine.packages is None:
+        return
+    seen = set()
+    for path, file in case.files.items():
+        for each in file.imports:
+            module = known_prefix(".".join([each.module, *each.names[:1]])) or each.module.partition(".")[0]
+            if each.origin != "third_party" or each.optional or module in seen:
+                continue
+            seen.add(module)
+            if finding := _predicted(case, module, Location(path=path, line=each.line)):
+                yield finding
+
+
+def _predicted(case: Case, module: str, at: Location) -> Finding | None:
+    names = [*_providers(case, module), canonicalize_name(module)]
+    if any(case.installed(name) or name in _UNLISTED for name in names):
+        return None
+    finding = _missing(case, module, Proof(text=f"{at} imports `{module}`.", at=at))
+    update: dict[str, object] = {"remedy": Remedy(name=module, at=at)}
+    if finding.kind == "module_declared_missing":
+        update["kind"] = "declared_package_not_installed"
+    elif not finding.confirmed:
+        update["against"] = [Proof(text="An installed package may provide it under another name.")]
+    return finding.model_copy(update=update)
+
+
+def _providers(case: Case, module: str) -> list[str]:
+    """From the kept map; failing that, a declared package with the module's name, give or take `py`."""
+    if providers := providers_of(module):
+        return providers
+    name = canonicalize_name(module)
+    spellings = [name, f"py{name}", f"python-{name}", f"{name}-python", f"{name}-py", f"{name}-pytorch"]
+    return [each for each in spellings if case.declarations(each)]
+
+
+def _missing(case: Case, module: str, proof: Proof) -> Finding:
+    providers = _providers(case, module)
+    remedy = Remedy(name=module, at=case.at)
+    if not providers:
+        return _unknown(module, proof, remedy)
+    evidence, against = _installed_proofs(case, providers)
+    declared = [each for name in providers for each in case.declarations(name)]
+    # A README's `pip install` line is advice, not a manifest.
+    listed = [each for each in declared if each.at.path != case.scan.readme]
+    package = next((each.name for each in listed or declared), providers[0])
+    requirement = _requirement((listed or declared)[0]) if declared else package
+    if listed:
+        at = listed[0].at
+        kind, declaration = "module_declared_missing", Proof(text=f"{at} declares {package}.", at=at)
+        statement = f"{package}, which provides `{module}`, is declared at {at} but is not installed."
+        advice = f"Install `{requirement}`."
+    else:
+        kind = "module_missing_undeclared"
+        declaration = Proof(text=f"{package} provides `{module}`, and no manifest declares it.")
+        statement = f"The code needs `{module}` from {package}, which is neither declared nor installed."
+        advice = f"Install `{requirement}`, and add it to the requirements."
+    if against:
+        advice += " Use `python -m pip`, with the same `python` that runs the code."
+    return Finding(
+        kind=kind,
+        statement=statement,
+        advice=advice,
+        package=package,
+        requirement=requirement,
+        remedy=remedy,
+        evidence=[proof, declaration, *evidence],
+        against=against,
+    )
+
+
+def _installed_proofs(case: Case, providers: list[str]) -> tuple[list[Proof], list[Proof]]:
+    """For and against its being absent."""
+    for name in providers:
+        if version := case.installed(name):
+            return [], [Proof(text=f"{name} {version} is listed as installed, perhaps for another Python.")]
+    if case.machine.packages is None or providers[0] in _UNLISTED:
+        return [], []
+    return [Proof(text=f"{providers[0]} is not among the installed packages.")], []
+
+
+def _requirement(declared: Declared) -> str:
+    extras = f"[{','.join(declared.extras)}]" if declared.extras else ""
+    return f"{declared.name}{extras}" + (f" @ {declared.url}" if declared.url else declared.specifier)
+
+
+def _unknown(module: str, proof: Proof, remedy: Remedy) -> Finding:
+    return Finding(
+        kind="module_missing_undeclared",
+        statement=f"`{module}` is not in the repository, in a manifest or among the packages that RunFix knows.",
+        advice=f"Find out from the README or the authors what provides `{module}`. "
+        "Do not install by that name alone: anyone can register it.",
+        confirmed=False,
+        remedy=remedy,
+        evidence=[proof],
+        against=[Proof(text="It may be a file that the authors never committed.")],
+    )
