@@ -1,0 +1,125 @@
+"""Tracebacks from rich, IPython, faulthandler and exception groups, reworded as CPython's plain ones."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from jobs.diagnosis.logs.lines import HEADER, Line
+from jobs.diagnosis.logs.tracebacks import END
+
+_BOX_TOP = re.compile(r"\s*[╭┌+][─-]+ Traceback \(most recent call last\)")
+_BOX_ROW = re.compile(r"\s*[│|] ?(.*?)[│|]?$")
+_BOX_BOTTOM = re.compile(r"\s*[╰└+][─-]{3}")
+_BOX_PLACE = re.compile(r"(?P<path>\S.*?):(?P<line>\d{1,9}) ?in ?(?P<function>[\w<>.]+)$")
+_BOX_MARKED = re.compile(r"[❱>] +\d+ (.*)")
+_BOX_OTHER = re.compile(r"$|\s|\d+ |[╭│╰┌└]")
+
+_CELL_HEADER = re.compile(r"\s*[\w.]+ *Traceback \(most recent call last\)$")
+_CELL_PLACES = (
+    re.compile(r"\s*File (?P<path>[^\"].*?):(?P<line>\d{1,9})(?:,? in (?P<function>[\w<>.]+).*)?$"),
+    re.compile(r"\s*(?P<path>Cell In ?\[\d*\]), line (?P<line>\d{1,9})(?:, in (?P<function>[\w<>.]+).*)?$"),
+    re.compile(
+        r"\s*(?P<path>Input In \[\d*\]|<[\w -]+>|\S.*?\.py[xc]?),? in (?P<function><[^>]+>|[\w.]+)(?:\(.*)?$"
+    ),
+)
+_CELL_MARKED = re.compile(r"\s*-*> *(\d{1,9})(?: (.*))?$")
+_CELL_CONTEXT = re.compile(r"\s*(?:\d+(?: |$)|\(\.\.\.\)|\[\.\.\. skipping)")
+
+_GROUP_HEADER = "Exception Group Traceback"
+_GROUP_MARGIN = re.compile(r"\s*(?:\|(?: |$)|\+ Exception Group )")
+
+_CRASH = re.compile(r"(?:Fatal Python error|Windows fatal exception): (?!Aborted)(.+)")
+_CRASH_FRAME = re.compile(r'\s*File "(.+)", line (\d{1,9}) in (\S+)$')
+
+
+def frame_lines(at: Line, path: str, line: str | None, function: str | None, code: str = "") -> list[Line]:
+    place = f'  File "{path}"' + (f", line {line}" if line else "") + (f", in {function}" if function else "")
+    return [at._replace(text=place), *([at._replace(text=f"    {code.strip()}")] if code.strip() else [])]
+
+
+def from_rich(lines: Iterable[Line]) -> Iterator[Line]:
+    rows: list[Line] = []
+    for line in lines:
+        if _BOX_TOP.match(line.text):
+            yield line._replace(text=HEADER)
+            rows = [line._replace(text="")]
+        elif (rows or line.text.startswith("│ ")) and (row := _BOX_ROW.match(line.text)):
+            rows.append(line._replace(text=row[1].rstrip()))
+        else:
+            yield from _box_frames(rows)
+            if not (rows and _BOX_BOTTOM.match(line.text)):
+                yield line
+            rows = []
+    yield from _box_frames(rows)
+
+
+def _box_frames(rows: list[Line]) -> Iterator[Line]:
+    wrapped: list[Line] = []
+    for row in rows:
+        if marked := _BOX_MARKED.match(row.text):
+            yield row._replace(text=f"    {marked[1].replace('│', ' ').strip()}")
+        if marked or _BOX_OTHER.match(row.text):
+            wrapped = []
+            continue
+        wrapped = [*wrapped[-4:], row]
+        if place := _BOX_PLACE.match("".join(each.text for each in wrapped)):
+            yield from frame_lines(wrapped[0], place["path"], place["line"], place["function"])
+            wrapped = []
+
+
+def from_ipython(lines: list[Line]) -> Iterator[Line]:
+    if not any(
+        _CELL_MARKED.match(line.text) or _CELL_PLACES[0].match(line.text) or _CELL_PLACES[1].match(line.text)
+        for line in lines
+    ):
+        yield from lines
+        return
+    for index, line in enumerate(lines):
+        if _CELL_HEADER.match(line.text):
+            yield line._replace(text=HEADER)
+        elif place := _cell_place(line.text):
+            number, code = _marked_line(lines[index + 1 : index + 40])
+            function = place["function"] and re.sub("<cell line.*", "<module>", place["function"])
+            yield from frame_lines(
+                line, place["path"], place.groupdict().get("line") or number, function, code
+            )
+        elif not (_CELL_MARKED.match(line.text) or _CELL_CONTEXT.match(line.text)):
+            yield line
+
+
+def _cell_place(text: str) -> re.Match[str] | None:
+    return next((found for place in _CELL_PLACES if (found := place.match(text))), None)
+
+
+def _marked_line(following: list[Line]) -> tuple[str | None, str]:
+    for line in takewhile(lambda line: not _cell_place(line.text), following):
+        if marked := _CELL_MARKED.match(line.text):
+            return marked[1], marked[2] or ""
+    return None, ""
+
+
+def from_groups(lines: list[Line]) -> list[Line]:
+    if not any(_GROUP_HEADER in line.text for line in lines):
+        return lines
+    return [
+        line._replace(text=line.text[margin.end() :]) if (margin := _GROUP_MARGIN.match(line.text)) else line
+        for line in lines
+    ]
+
+
+def from_faulthandler(lines: list[Line]) -> Iterator[Line]:
+    """An abort is left as it is, since whatever aborted has said why in the lines before it."""
+    crash: Line | None = None
+    for index, line in enumerate(lines):
+        if found := _CRASH.match(line.text):
+            crash = line._replace(text=f"Fatal Python error: {found[1]}")
+        elif crash and line.text.startswith(("Current thread 0x", "Stack (most recent call first)")):
+            places = ((each, _CRASH_FRAME.match(each.text)) for each in lines[index + 1 : index + 101])
+            yield crash._replace(text=HEADER)
+            for each, place in reversed(list(takewhile(lambda pair: pair[1], places))):
+                assert place
+                yield from frame_lines(each, place[1], place[2], place[3])
+            yield from (crash, crash._replace(text=END))
+            crash = None
+        elif not _CRASH_FRAME.match(line.text):
+            yield line
