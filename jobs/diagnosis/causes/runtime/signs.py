@@ -1,0 +1,59 @@
+"""Which of a log's signs stopped the run, and which it lived through."""
+
+import re
+
+from jobs.diagnosis.case import Case
+from jobs.diagnosis.facts import Proof
+from jobs.diagnosis.signatures import Sign
+
+FAMILY = "runtime."
+_SURVIVED = re.compile(
+    r"(?i)warning\b|\bwarn\b|\bretry(?:ing)?\b|\bfalling back\b|\bskipping\b|\bignor(?:ed|ing)\b"
+    r"|(?-i:(?:^|: )[WI](?:\d{4})? )"
+)
+
+
+def seen(case: Case, *names: str) -> Sign | None:
+    """The first of these signatures that is anywhere in the log, warnings included."""
+    return next((sign for name in names for sign in case.signs if sign.signature.id == FAMILY + name), None)
+
+
+def fatal(case: Case, *names: str) -> Sign | None:
+    """The first of these signatures that stopped the run."""
+    return next((sign for name in names if (sign := seen(case, name)) and stopped_run(case, sign)), None)
+
+
+def stopped_run(case: Case, sign: Sign) -> bool:
+    assert case.failure
+    if sign.decisive and case.fault:
+        return True
+    warned = any(line.number == sign.log_line for line in case.failure.warnings)
+    if warned or _SURVIVED.search(sign.match.string):
+        return False
+    return sign.decisive or explains_nothing(case)
+
+
+def explains_nothing(case: Case) -> bool:
+    """Whether the fault only passes on what happened elsewhere."""
+    relayed = seen(case, "relayed")
+    return relayed is not None and relayed.decisive
+
+
+def went_on(case: Case, sign: Sign) -> list[Proof]:
+    """In a log with no exception, much output after a complaint suggests that it was handled."""
+    assert case.failure
+    later = [line for line in case.failure.lines if line.number > sign.log_line and line.text.strip()]
+    progress = [
+        line
+        for line in later
+        if re.search(r"(?i)\b(?:epoch|step|iter\w*|accuracy|loss)\b[ :=]+\d", line.text)
+    ]
+    if case.fault or not progress:
+        return []
+    return [Proof(text="The program went on working after that line.", log_line=progress[-1].number)]
+
+
+def raised_through(case: Case, pattern: str) -> bool:
+    """Whether a frame of the fault has this in its path, function or code."""
+    frames = case.fault.frames if case.fault else []
+    return any(re.search(pattern, f"{frame.path} {frame.function} {frame.code}") for frame in frames)
