@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from jobs.diagnosis.case import Case
-from jobs.diagnosis.facts import Proof
+from jobs.diagnosis.case import Case, Rule
+from jobs.diagnosis.facts import Finding, Proof
 from jobs.diagnosis.signatures import Sign
 
 _QUOTED = 200
@@ -39,3 +39,11 @@ def started_a_program(case: Case) -> bool:
     """Whether the fault arose in starting a process, so that the file it lacks is a program."""
     frames = case.fault.frames if case.fault else []
     return any(frame.function in ("_execute_child", "_execvpe") for frame in frames[-2:])
+
+
+def first_answer(case: Case, *rules: Rule) -> Iterator[Finding]:
+    """Where the same words fit several rules, only the first that explains the log answers."""
+    for rule in rules if case.failure else ():
+        if findings := list(rule(case)):
+            yield from findings
+            return

@@ -93,7 +93,7 @@ def _finding(case: Case, confusion: Confusion, evidence: list[Proof]) -> Finding
     return Finding(
         kind="wrong_package",
         statement=f"{wrong} is not the one that the code means: it needs {meant or confusion.source}.",
-        advice=f"Remove it from the environment and the requirements, and install {meant or confusion.source}.",
+        advice=f"Uninstall it, drop it from the requirements, and install {meant or confusion.source}.",
         package=meant,
         requirement=meant,
         confirmed=meant is not None,

@@ -26,12 +26,14 @@ _CONTESTED = re.compile(
     rf"(?:depends on|[Tt]he user requested(?: \(constraint\))?|you require|requires) {_NAME}"
 )
 _NOT_OFFERED = re.compile(
-    rf"no versions? of {_NAME}|Because (?:only )?{_NAME}\S* (?:was not found|has no)|nothing provides (?:requested )?{_NAME}"
+    rf"no versions? of {_NAME}|Because (?:only )?{_NAME}\S* (?:was not found|has no)"
+    rf"|nothing provides (?:requested )?{_NAME}"
     rf"|^\s+- (?:[\w/-]+::)?{_NAME}(?:[=<>\[ ]|$)|[├└]─ {_NAME}|{_NAME}?-\d\S*\.whl is not a supported"
     rf"|directory: '\S*[/\\]{_NAME}_\d{{10,}}|Requested {_NAME}"
 )
 _BUILT = re.compile(
-    rf"Failed building wheel for {_NAME}|Could not build wheels for {_NAME}|Failed to (?:download and )?build:? [`']?(?!installable){_NAME}"
+    rf"Failed building wheel for {_NAME}|Could not build wheels for {_NAME}"
+    rf"|Failed to (?:download and )?build:? [`']?(?!installable){_NAME}"
     rf"|setup\.py install for {_NAME} \.\.\. error|error in {_NAME} setup command"
 )
 _COLLECTED = re.compile(rf"^\s*Collecting (?!git\+|https?:){_NAME}")

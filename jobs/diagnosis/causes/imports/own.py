@@ -105,7 +105,8 @@ def unbuilt(case: Case, tree: Tree, module: str, proof: Proof) -> Finding | None
     origin, builder = (sources or naming)[0], next(iter(naming or builders), None)
     advice = f"Compile {origin} as the README says."
     if builder:
-        advice = f"Run `python {posixpath.basename(builder)} build_ext --inplace` in {folder_name(folder_of(builder))}."
+        command = f"python {posixpath.basename(builder)} build_ext --inplace"
+        advice = f"Run `{command}` in {folder_name(folder_of(builder))}."
     return Finding(
         kind="build_failed",
         statement=f"`{module}` is built from the project's own sources, and it has not been built.",

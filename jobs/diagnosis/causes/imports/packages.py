@@ -144,7 +144,7 @@ def _requirement(declared: Declared) -> str:
 def _unknown(module: str, proof: Proof, remedy: Remedy) -> Finding:
     return Finding(
         kind="module_missing_undeclared",
-        statement=f"`{module}` is not in the repository, in a manifest or among the packages that RunFix knows.",
+        statement=f"`{module}` is not in the repository or a manifest, and is no package that RunFix knows.",
         advice=f"Find out from the README or the authors what provides `{module}`. "
         "Do not install by that name alone: anyone can register it.",
         confirmed=False,

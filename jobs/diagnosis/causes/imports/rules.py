@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from jobs.diagnosis.case import Case, Rule
+from jobs.diagnosis.causes.files.clues import first_answer
 from jobs.diagnosis.causes.imports import confusions, installer, own, packages, submodules, system
 from jobs.diagnosis.causes.imports.shadowing import shadowing
 from jobs.diagnosis.causes.imports.wanted import wanted_module
@@ -11,10 +12,8 @@ from projects.scan.tree import Tree
 
 
 def _most_specific(case: Case) -> Iterator[Finding]:
-    """The same words fit several of these, so only the first that explains them answers."""
-    if not case.failure:
-        return
-    for rule in (
+    return first_answer(
+        case,
         submodules.submodule_in_log,
         _own_module,
         shadowing,
@@ -26,10 +25,7 @@ def _most_specific(case: Case) -> Iterator[Finding]:
         system.program,
         _absent_package,
         packages.optional_package,
-    ):
-        if findings := list(rule(case)):
-            yield from findings
-            return
+    )
 
 
 def _own_module(case: Case) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from jobs.diagnosis.facts import Finding, Proof, Remedy
 from projects.scan.tree import Tree
 
 _PATH = re.compile(r"The submodule (.+) is not checked out")
-_ABSENCE = r"No such file|not exist|not installable|not a valid|not appear to|not contain|can't open|cannot find|not found"
+_ABSENCE = r"No such file|not (?:exist|installable|a valid|appear to|contain|found)|can't open|cannot find"
 
 
 def absent(case: Case) -> dict[str, Proof]:
@@ -57,13 +57,12 @@ def predicted_submodules(case: Case) -> Iterator[Finding]:
 
 
 def _is_named_by(path: str, module: str) -> bool:
-    name = _bare(path.rpartition("/")[2])
+    folder, _, name = path.rpartition("/")
     parts = [_bare(part) for part in module.split(".")]
-    return (
-        name in parts
-        or module.replace(".", "/") == path.rpartition("/")[0] != ""
-        or (len(parts[0]) > 3 and name.startswith(parts[0]) and not is_well_known(module))
-    )
+    if _bare(name) in parts or (folder and module.replace(".", "/") == folder):
+        return True
+    # A repository is often named after its package, with a word added: MelFlow-TTS holds melflow.
+    return len(parts[0]) > 3 and _bare(name).startswith(parts[0]) and not is_well_known(module)
 
 
 def _bare(name: str) -> str:

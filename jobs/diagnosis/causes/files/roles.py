@@ -1,0 +1,101 @@
+"""What a program wanted with a file: to write it, or to read it as weights or as data."""
+
+import posixpath
+import re
+
+from jobs.diagnosis.case import Case
+from projects.scan.knowledge import words_of
+from projects.scan.tree import Tree
+
+_WRITING_CALL = re.compile(
+    r"""(?x) (?:,\s*|mode\s*=\s*|\.open\()["'][wax][bt+]{0,2}["'] | FileHandler | basicConfig
+    | \b(?:save|savez\w*|save(?:txt|mat|fig)|save_(?:image|weights|model)|im(?:write|save)|mkdir|touch)\(
+    | \.(?:to_(?:csv|json|pickle|parquet|excel|hdf)|write_(?:text|bytes)|tofile)\( | \bjoblib\.dump\("""
+)
+_WRITING_FUNCTION = re.compile(r"_?save\w*|print_figure|to_csv|_open_zipfile_writer|imwrite|mkdir|write_\w+")
+_WRITING_WORDS = re.compile(
+    r"(?i)unable to (?:synchronously )?create|failed to create|non-existent directory|parent directory"
+)
+_COPYING = re.compile(r"copy(?:file|2)?")
+_LOADING_WEIGHTS = re.compile(
+    r"load_state_dict|load_weights|load_model|load_(?:from_)?checkpoint|from_pretrained|\.restore\(|load_network"
+)
+_WEIGHT_SUFFIX = re.compile(
+    r"\.(?:pth|ckpt|safetensors|caffemodel|onnx|pb|weights|params|keras|pdparams|meta|t7)\b"
+)
+_MAYBE_WEIGHTS = (
+    "",
+    ".pt",
+    ".h5",
+    ".hdf5",
+    ".pkl",
+    ".pickle",
+    ".bin",
+    ".tar",
+    ".npy",
+    ".npz",
+    ".dat",
+    ".mat",
+    ".model",
+    ".joblib",
+    ".zip",
+)
+_WEIGHT_WORDS = {"checkpoint", "checkpoints", "ckpt", "ckpts", "weight", "weights", "pretrained", "pretrain", "model", "models", "snapshot", "snapshots", "vgg", "resnet", "best", "epoch", "predictor"}  # fmt: skip
+_DATA_WORDS = {"data", "dataset", "datasets", "processed", "features", "corpus"}
+
+
+def is_written(case: Case) -> bool:
+    if not case.fault:
+        return False
+    frames = case.fault.frames
+    if _WRITING_WORDS.search(case.fault.message):
+        return True
+    # Copying reads and writes, and only its own last line tells which failed.
+    if frames and _COPYING.fullmatch(frames[-1].function or ""):
+        return "dst" in frames[-1].code and "src" not in frames[-1].code.replace("fsrc", "")
+    last_own = max((place for place, frame in enumerate(frames) if frame.file), default=0)
+    inner = frames[last_own:]
+    return bool(
+        _WRITING_CALL.search(" ".join([_own_statement(case), *(frame.code for frame in inner)]))
+    ) or any(_WRITING_FUNCTION.fullmatch(frame.function or "") for frame in inner if not frame.file)
+
+
+def _own_statement(case: Case) -> str:
+    """The failing statement, of which a traceback may show only one line."""
+    tree, at = Tree(case.tree), case.at
+    if not at or not at.line or at.path not in tree:
+        return ""
+    statement = ""
+    for line in tree.text(at.path).split("\n")[at.line - 1 : at.line + 5]:
+        statement += line
+        if statement.count("(") <= statement.count(")"):
+            break
+    shown = case.own_frame.code.strip() if case.own_frame else ""
+    return statement if shown in statement else ""
+
+
+def loads_weights(case: Case) -> bool:
+    frames = case.fault.frames if case.fault else []
+    return any(_LOADING_WEIGHTS.search(f"{frame.code} {frame.function}") for frame in frames)
+
+
+def holds_weights(case: Case, path: str) -> bool:
+    name = posixpath.basename(path)
+    near = set(words_of("/".join(path.split("/")[-3:])))
+    if loads_weights(case):
+        return True
+    if _WEIGHT_SUFFIX.search(name):
+        return not (near & _DATA_WORDS and "dataset" in " ".join(_frame_names(case)).lower())
+    suffix = posixpath.splitext(name)[1].lower()
+    code = case.own_frame.code if case.own_frame else ""
+    if near & {"checkpoint", "checkpoints", "ckpt", "pretrained"} and not near & _DATA_WORDS:
+        return True
+    if suffix not in _MAYBE_WEIGHTS:
+        return False
+    if _WEIGHT_WORDS & {*words_of(name), *words_of(code)}:
+        return True
+    return not near & _DATA_WORDS and (suffix == ".pt" or bool(near & _WEIGHT_WORDS))
+
+
+def _frame_names(case: Case) -> list[str]:
+    return [frame.path for frame in case.fault.frames] if case.fault else []
