@@ -34,11 +34,14 @@ class _Reading:
     @property
     def caught(self) -> bool:
         frames = (self.chain.hosts or self.chain.faults)[-1].frames
-        return not self.root.test and (not frames or frames[0].function not in _OUTERMOST)
+        fatal = self.root.test or self.introduced_as("fatal")
+        return not fatal and (not frames or frames[0].function not in _OUTERMOST)
 
     @property
     def survived(self) -> bool:
-        return self.caught and (self.went_on or self.introduced_as("handled"))
+        # An optional import is tried at a module's top level, where its stack looks like a fatal one.
+        optional = self.root.type in ("ImportError", "ModuleNotFoundError")
+        return (self.caught or optional) and (self.went_on or self.introduced_as("handled"))
 
     @property
     def parallel(self) -> bool:
@@ -63,8 +66,6 @@ def first_real_fault(
     readings = [each for each in readings if not each.harmless and not _outlived(each, ending)]
     secondary = [each for each in readings if each.secondary]
     real = [each for each in readings if not each.secondary]
-    if any(not each.survived for each in readings):
-        real = [each for each in real if not each.survived]
     if not real and not secondary:
         return None, []
     chosen = (
@@ -80,11 +81,12 @@ def first_real_fault(
 def _outlived(reading: _Reading, ending: int | None) -> bool:
     """The program got past it, and then died of something else."""
     later = ending is not None and ending > reading.chain.faults[-1].log_line
-    return later and not reading.secondary and (reading.survived or reading.went_on)
+    return later and not reading.secondary and reading.survived
 
 
 def _among_real(real: list[_Reading], secondary: list[_Reading]) -> _Reading:
     real = [each for each in real if each.root.test] or real
+    real = [each for each in real if not each.survived] or real
     real = [each for each in real if each.root.frames] or real
     real = [each for each in real if not each.went_on] or real
     real = [each for each in real if not each.caught or each.parallel] or real

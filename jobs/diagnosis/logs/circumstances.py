@@ -36,20 +36,21 @@ _WORDS = {
     "terminated": 15,
 }
 _WORD = re.compile(
-    r"(?:^|line \d+: +\d+ |^zsh: |^\[\d+\]\+? +(?:\d+ )?|task \d+: |by signal: |Python error: |fatal exception: )"
+    r"(?:^|line \d+: +\d+ |^zsh: |^\[\d+\]\+? +(?:\d+ )?|task \d+: "
+    r"|by signal: |Python error: |fatal exception: )"
     rf"({'|'.join(_WORDS)})(?:$|\.|: \d| \(core dumped\)|  | \S*python)|(?<=\])(Killed)$",
     re.IGNORECASE,
 )
 _NAME = re.compile(
-    rf"(?:died with|terminated with|interrupted by|exit codes? of|Signal \d+ \().{{0,40}}?SIG({'|'.join(_SIGNALS)})\b"
+    r"(?:died with|terminated with|interrupted by|exit codes? of|Signal \d+ \()"
+    rf".{{0,40}}?SIG({'|'.join(_SIGNALS)})\b"
 )
 _STATUS = re.compile(
-    r"(?i:exit ?(?:code|status)|return ?code|exited with(?: code)?)\W{1,4}?(?:-(\d\d?)|(1[345]\d))\b"
+    r"(?i:exit ?(?:code|status)|return ?code|exited with(?: code)?)"
+    r"\W{1,4}?(?:-(\d\d?)|(1[345]\d))\b"
 )
 _OUT_OF_MEMORY = re.compile(r"oom[-_]kill event|\bOOMKilled\b")
-_FATAL = re.compile(
-    r"\S+: error: |ERROR: (?:Could not|No matching|Cannot install|Failed)|\s*× |slurmstepd: error"
-)
+_FATAL = re.compile(r"\S+\.py: error: |ERROR: (?:Could not|No matching|Cannot install|Failed)|\s*× ")
 
 
 def python_of(lines: list[Line], fault: Fault | None) -> str | None:
@@ -68,9 +69,10 @@ def signal_of(lines: list[Line]) -> int | None:
 
 def ending_of(lines: list[Line]) -> int | None:
     """The last line that reports a death with no exception."""
-    return next(
-        (each.number for each in reversed(lines) if _FATAL.match(each.text) or _signal_in(each.text)), None
-    )
+    for line in reversed(lines):
+        if _FATAL.match(line.text) or _signal_in(line.text) not in (None, _SIGNALS["TERM"]):
+            return line.number
+    return None
 
 
 def _signal_in(text: str) -> int | None:

@@ -23,6 +23,9 @@ _CELL_PLACES = (
     ),
 )
 _CELL_MARKED = re.compile(r"\s*-*> *(\d{1,9})(?: (.*))?$")
+_CELL_SIGN = re.compile(
+    r"\s*(?:-+> *\d+ |File [^\"]+:\d|Cell In ?\[|\w+ +Traceback \(most recent call last\)$)"
+)
 _CELL_CONTEXT = re.compile(r"\s*(?:\d+(?: |$)|\(\.\.\.\)|\[\.\.\. skipping)")
 
 _GROUP_HEADER = "Exception Group Traceback"
@@ -68,10 +71,7 @@ def _box_frames(rows: list[Line]) -> Iterator[Line]:
 
 
 def from_ipython(lines: list[Line]) -> Iterator[Line]:
-    if not any(
-        _CELL_MARKED.match(line.text) or _CELL_PLACES[0].match(line.text) or _CELL_PLACES[1].match(line.text)
-        for line in lines
-    ):
+    if not any(_CELL_SIGN.match(line.text) for line in lines):
         yield from lines
         return
     for index, line in enumerate(lines):
@@ -107,6 +107,15 @@ def from_groups(lines: list[Line]) -> list[Line]:
     ]
 
 
+def _crash_frames(innermost_first: list[Line]) -> list[Line]:
+    frames: list[Line] = []
+    for line in innermost_first:
+        if not (place := _CRASH_FRAME.match(line.text)):
+            break
+        frames[:0] = frame_lines(line, place[1], place[2], place[3])
+    return frames
+
+
 def from_faulthandler(lines: list[Line]) -> Iterator[Line]:
     """An abort is left as it is, since whatever aborted has said why in the lines before it."""
     crash: Line | None = None
@@ -114,11 +123,8 @@ def from_faulthandler(lines: list[Line]) -> Iterator[Line]:
         if found := _CRASH.match(line.text):
             crash = line._replace(text=f"Fatal Python error: {found[1]}")
         elif crash and line.text.startswith(("Current thread 0x", "Stack (most recent call first)")):
-            places = ((each, _CRASH_FRAME.match(each.text)) for each in lines[index + 1 : index + 101])
             yield crash._replace(text=HEADER)
-            for each, place in reversed(list(takewhile(lambda pair: pair[1], places))):
-                assert place
-                yield from frame_lines(each, place[1], place[2], place[3])
+            yield from _crash_frames(lines[index + 1 : index + 101])
             yield from (crash, crash._replace(text=END))
             crash = None
         elif not _CRASH_FRAME.match(line.text):

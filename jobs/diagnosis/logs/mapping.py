@@ -118,8 +118,5 @@ def _root_of(path: str, tail: str) -> str | None:
 
 
 def _shared_parts(path: str, file: str) -> int:
-    pairs = zip(reversed(path.lower().split("/")), reversed(file.lower().split("/")), strict=False)
-    return next(
-        (count for count, (one, other) in enumerate(pairs) if one != other),
-        min(path.count("/"), file.count("/")) + 1,
-    )
+    backwards = [each.lower().split("/")[::-1] for each in (path, file)]
+    return len(posixpath.commonprefix(backwards))

@@ -107,7 +107,9 @@ class _Reader:
 
     def _finished(self) -> Fault:
         assert self.fault
-        return self.fault.model_copy(update={"message": "\n".join(self.message).strip()})
+        # IPython draws a rule above its next traceback.
+        message = "\n".join(self.message).strip().removesuffix("-" * 75).rstrip()
+        return self.fault.model_copy(update={"message": message})
 
     def _is_host(self) -> bool:
         return self.fault is not None and says(summary(self._finished()), "fault.host")
