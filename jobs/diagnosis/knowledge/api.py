@@ -75,7 +75,7 @@ def released(package: str, version: str) -> date | None:
 
 
 def version_at(package: str, day: date) -> str | None:
-    """The release that an install without a pin would have taken on that day."""
+    """The highest version that was out on that day."""
     out = [version for version, when in _releases(canonicalize_name(package)).items() if when <= day]
     return str(max(out)) if out else None
 

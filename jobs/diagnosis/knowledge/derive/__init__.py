@@ -1,0 +1,1 @@
+"""Derives the facts in `libraries/` by comparing the wheels of successive releases."""
