@@ -15,7 +15,7 @@ _GOT_NONE = re.compile(r"NoneType|\bNone\b")
 
 
 def declared(case: Case) -> dict[str, Argument]:
-    """By flag. A parser that refuses a command leaves no traceback, so the log's usage line names the script."""
+    """By flag. A parser that refuses a command leaves no traceback, so its usage line names the script."""
     lines = case.failure.lines if case.failure else []
     usage = (re.match(r"(?i)usage: (\S+\.py)|(\S+\.py): error", line.text) for line in lines)
     script = next((match[1] or match[2] for match in usage if match), None)

@@ -129,7 +129,7 @@ def wrong_unpacking(case: Case) -> Iterator[Finding]:
         if sizes := {len(value.elts) for value in returned if isinstance(value, ast.Tuple)} - {len(targets)}:
             yield Finding(
                 kind="api_signature_mismatch",
-                statement=f"{case.at} expects {len(targets)} values, but the project's `{name}` returns {min(sizes)}.",
+                statement=f"{case.at} expects {len(targets)} values, but `{name}` returns {min(sizes)}.",
                 advice=f"Unpack at {case.at} what the definition at {each.at} returns.",
                 remedy=Remedy(name=name, at=case.at),
                 evidence=[

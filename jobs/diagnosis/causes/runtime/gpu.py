@@ -17,7 +17,9 @@ _ON_CPU = "Run it on a machine with an NVIDIA GPU, or switch the code to the CPU
 
 
 def gpu_failure(case: Case) -> Iterator[Finding]:
-    if sign := fatal(case, "no_kernel"):
+    if sign := fatal(case, "old_compiler"):
+        yield _wrong_compiler(case, sign)
+    elif sign := fatal(case, "no_kernel"):
         yield _wrong_card(case, [sign.proof, *_card_proofs(case)], went_on(case, sign))
     elif sign := fatal(case, "no_such_gpu"):
         yield _no_such_gpu(case, sign)
@@ -52,7 +54,7 @@ def _why_unseen(case: Case, sign: Sign) -> Finding:
         return Finding(
             kind="cuda_driver_mismatch",
             statement="The NVIDIA driver's kernel module and its libraries are of different versions.",
-            advice="Reboot, or reinstall the driver. In a container, use an image whose CUDA the driver supports.",
+            advice="Reboot, or reinstall the driver. In a container, use an image with an older CUDA.",
             evidence=_distinct(sign, split),
         )
     if hidden := _hidden_by_variable(case, sign):
@@ -150,7 +152,7 @@ def _old_driver(case: Case, evidence: list[Proof], doubts: list[Proof]) -> Findi
     build = f"CUDA {newest} or older" if newest else "an older CUDA"
     return Finding(
         kind="cuda_driver_mismatch",
-        statement=f"The installed {framework or 'framework'} is built for a newer CUDA than the driver supports.",
+        statement=f"The installed {framework or 'framework'} needs a newer CUDA than the driver supports.",
         advice=f"Install a build of it for {build}, or update the NVIDIA driver.",
         package=framework,
         remedy=Remedy(at=case.at),
@@ -171,6 +173,17 @@ def _wrong_card(case: Case, evidence: list[Proof], doubts: list[Proof]) -> Findi
         remedy=Remedy(at=case.at),
         evidence=evidence,
         against=doubts,
+    )
+
+
+def _wrong_compiler(case: Case, sign: Sign) -> Finding:
+    target = sign.match["name"]
+    return Finding(
+        kind="gpu_arch_unsupported",
+        statement=f"An extension is compiled for {target}, which this CUDA toolkit's compiler does not know.",
+        advice=f"Use a toolkit that knows {target}, or name another target in TORCH_CUDA_ARCH_LIST.",
+        remedy=Remedy(name=target, at=case.at),
+        evidence=[sign.proof, *([case.fault_proof()] if case.fault else []), *_card_proofs(case)],
     )
 
 

@@ -7,15 +7,20 @@ from jobs.diagnosis.facts import Proof
 from jobs.diagnosis.signatures import Sign
 
 FAMILY = "runtime."
+_ALWAYS_FATAL = ("job_memory", "old_compiler", "no_gtk_display")
 _SURVIVED = re.compile(
-    r"(?i)warning\b|\bwarn\b|\bretry(?:ing)?\b|\bfalling back\b|\bskipping\b|\bignor(?:ed|ing)\b"
+    r"(?i)(?<![-_])(?:warning|\b(?:warn|retry|retrying|falling back|skipping|ignored|ignoring))\b"
     r"|(?-i:(?:^|: )[WI](?:\d{4})? )"
 )
 
 
+def is_a(sign: Sign, name: str) -> bool:
+    return sign.signature.id == FAMILY + name
+
+
 def seen(case: Case, *names: str) -> Sign | None:
     """The first of these signatures that is anywhere in the log, warnings included."""
-    return next((sign for name in names for sign in case.signs if sign.signature.id == FAMILY + name), None)
+    return next((sign for name in names for sign in case.signs if is_a(sign, name)), None)
 
 
 def fatal(case: Case, *names: str) -> Sign | None:
@@ -25,15 +30,15 @@ def fatal(case: Case, *names: str) -> Sign | None:
 
 def stopped_run(case: Case, sign: Sign) -> bool:
     assert case.failure
-    if sign.decisive and case.fault:
+    if (sign.decisive and case.fault) or any(is_a(sign, name) for name in _ALWAYS_FATAL):
         return True
     warned = any(line.number == sign.log_line for line in case.failure.warnings)
     if warned or _SURVIVED.search(sign.match.string):
         return False
-    return sign.decisive or explains_nothing(case)
+    return sign.decisive or _explains_nothing(case)
 
 
-def explains_nothing(case: Case) -> bool:
+def _explains_nothing(case: Case) -> bool:
     """Whether the fault only passes on what happened elsewhere."""
     relayed = seen(case, "relayed")
     return relayed is not None and relayed.decisive
