@@ -56,7 +56,8 @@ def worded(case: Case, blame: Blame) -> Finding:
 
 def _statement(case: Case, blame: Blame) -> str:
     version = case.installed(blame.package)
-    subject = f"{blame.package} {version}" if version else f"The installed {blame.package}"
+    unknown = f"The installed {blame.package}" if case.failure else f"A freshly installed {blame.package}"
+    subject = f"{blame.package} {version}" if version else unknown
     library = caller(case, case.fault, blame.package) if case.fault else None
     user = f"{library} {case.installed(library) or ''}".strip() if library else "this code"
     if blame.binary:

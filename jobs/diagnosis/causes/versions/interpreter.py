@@ -23,8 +23,8 @@ _PYTHON_2 = "<3"
 @dataclass(frozen=True)
 class Need:
     python: str
-    what: str
-    """Follows "it uses"."""
+    what: str | None
+    """What the code uses, where that is known."""
     evidence: list[Proof]
     against: list[Proof] = field(default_factory=list)
     at: Location | None = None
@@ -49,7 +49,7 @@ def _from_log(case: Case) -> Iterator[Need]:
         if sign.decisive and sign.signature.id in ("requires_python", "python_or_later"):
             said = sign.match.groupdict()
             specifier = said.get("range") or f">={said['least']}"
-            yield Need(specifier.replace(" ", "").strip(","), "a package that says so", [sign.proof])
+            yield Need(specifier.replace(" ", "").strip(","), None, [sign.proof])
     if fault := case.fault:
         yield from _missing_name(case, fault)
         yield from _idioms(case, fault)
@@ -57,7 +57,7 @@ def _from_log(case: Case) -> Iterator[Need]:
     for change, words in matching_changes(case):
         if change.package == "python":
             proof = Proof(text=change.summary, source=change.source)
-            yield Need(change.specifier, "what only that Python has", [words, proof])
+            yield Need(change.specifier, None, [words, proof])
 
 
 def _missing_name(case: Case, fault: Fault) -> Iterator[Need]:
@@ -71,6 +71,9 @@ def _missing_name(case: Case, fault: Fault) -> Iterator[Need]:
         is_module = bool(match and match[1])
         found = (top, _PYTHON_2) if is_module and top in names("python.only_in_2") else pythons_with(name)
         if not found or top in own or (match and match[2] and not _is_builtin(case, name, found[1])):
+            continue
+        if found[0] != name and not is_module:
+            # The module around the missing name was found, so it is not what this Python lacks.
             continue
         name, specifier = found
         record = Proof(text=f"`{name}` is in Python {_spoken(specifier)}.")
@@ -138,7 +141,7 @@ def _from_source(case: Case) -> Iterator[Need]:
     for manifest in case.scan.manifests:
         if manifest.kind in ("pyproject", "setup") and (asked := manifest.python):
             proof = Proof(text=f"{asked.at} asks for Python {asked.specifier}.", at=asked.at)
-            yield Need(asked.specifier, "metadata that says so", [proof], at=asked.at)
+            yield Need(asked.specifier, None, [proof], at=asked.at)
     for path, source in case.files.items():
         yield from _needs_of_syntax(path, source)
         for use, line in unguarded_uses(source):
@@ -158,13 +161,14 @@ def _worded(case: Case, need: Need) -> Finding:
     library = library_of(case, case.fault.frames[-1]) if case.fault and case.fault.frames else None
     at = need.at or case.at
     where = f" at {at}" if at and not library else ""
+    use = f": it uses {need.what}{where}" if need.what else ""
     running = f", not {case.python}" if case.python else ""
     spoken = _spoken(need.python)
     instead = f", or a release of {library} that suits this one" if library else ""
     ran = [Proof(text=f"The interpreter is Python {case.python}.")] if case.python else []
     return Finding(
         kind="python_incompatible",
-        statement=f"{library or 'This code'} needs Python {spoken}{running}: it uses {need.what}{where}.",
+        statement=f"{library or 'This code'} needs Python {spoken}{running}{use}.",
         advice=f"Use Python {spoken}{instead}.",
         remedy=Remedy(python=need.python, name=need.name, at=at),
         evidence=[*need.evidence, *ran],

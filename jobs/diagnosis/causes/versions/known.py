@@ -11,7 +11,7 @@ from jobs.diagnosis.causes.versions.blame import Blame
 from jobs.diagnosis.causes.versions.bounds import Bound, bounds_of, implied_bounds, logged_bounds
 from jobs.diagnosis.causes.versions.packages import asked_for, caller, library_of, provider, variant
 from jobs.diagnosis.causes.versions.ranges import admits, overlap, pins_exactly
-from jobs.diagnosis.causes.versions.subject import Subject, call_line, subject_of
+from jobs.diagnosis.causes.versions.subject import Subject, call_line, refused_by_own_code, subject_of
 from jobs.diagnosis.facts import Proof
 from jobs.diagnosis.knowledge.api import (
     Lifetime,
@@ -63,6 +63,8 @@ def _code_agrees(case: Case, change: Change) -> bool:
 
 
 def from_changelogs(case: Case) -> Iterator[Blame]:
+    if refused_by_own_code(case):
+        return
     subject = subject_of(case)
     for change, words in matching_changes(case):
         if change.package == "python":
@@ -85,12 +87,15 @@ def from_releases(case: Case) -> Iterator[Blame]:
     if not (subject := subject_of(case)):
         return
     bounds = [bound for life in _lifetimes(case, subject) for bound in bounds_of(life)]
-    bounds += [bound for name in subject.names for bound in logged_bounds(name) if bound.api == name]
+    bounds = bounds or [bound for name in subject.names for bound in logged_bounds(name) if bound.api == name]
     blames = [_blame(case, subject, bound) for bound in bounds]
     fitting = [blame for blame in blames if blame.fits(case)]
     if not fitting:
         return
     best = fitting[0]
+    ends = {each.side: each.specifier for each in reversed(blames) if each.package == best.package}
+    if len(ends) == 2 and overlap(*ends.values()):
+        best = replace(best, specifier=f"{ends['too_old']},{ends['too_new']}")
     rivals = [each for each in fitting if each.package != best.package]
     if rivals:
         doubt = Proof(text=f"{rivals[0].package} has an API of the same name.")
@@ -152,7 +157,7 @@ def narrowed(case: Case, blame: Blame) -> Blame:
 def newcomer(case: Case, blame: Blame) -> Blame | None:
     """Where an unpinned library wants more than the project's pin gives, it is the library that moved."""
     library = caller(case, case.fault, blame.package) if case.fault else None
-    needed = re.fullmatch(r">=([\d.]+)", blame.specifier)
+    needed = re.match(r">=([\d.]+)", blame.specifier) if blame.side == "too_old" else None
     if not (library and needed) or any(pins_exactly(each.specifier) for each in asked_for(case, library)):
         return None
     pins = [each for each in asked_for(case, blame.package) if not overlap(each.specifier, blame.specifier)]

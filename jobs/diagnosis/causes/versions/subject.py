@@ -21,6 +21,7 @@ _KEYWORD = re.compile(
 _CALL = re.compile(
     rf"\b({_NAME})\(\) (?:missing \d+ required|takes |got multiple values|received an invalid)"
 )
+_REMOVED = re.compile(rf"`?({_NAME})`? (?:was|has been|is) (?:removed|deprecated)")
 _FROM_IMPORT = re.compile(rf"\s*from ({_NAME}) import \(?\s*(\w*)")
 _STATEMENT_LINES = 12
 
@@ -46,6 +47,13 @@ def subject_of(case: Case) -> Subject | None:
     if fault.type.endswith("AttributeError"):
         return _missing_attribute(case, fault)
     return _refused_call(case, fault) if fault.type == "TypeError" else None
+
+
+def refused_by_own_code(case: Case) -> bool:
+    """The project's own function refused a keyword from the project's own call."""
+    match = _KEYWORD.search(case.fault.message) if case.fault else None
+    owner = match[1].partition(".")[0] if match and match[1] else "__"
+    return not owner.startswith("__") and subject_of(case) is None
 
 
 def _failed_import(fault: Fault) -> Subject | None:
@@ -75,6 +83,9 @@ def _missing_attribute(case: Case, fault: Fault) -> Subject | None:
         written = [name for name in _spelt(case, match[2]) if name.split(".")[0] == public.split(".")[0]]
         written = [name for name in written if name.split(".")[-2] == public.split(".")[-2]]
         return Subject(public, list(dict.fromkeys([public, *written, named])))
+    if match := _REMOVED.match(fault.message):
+        names = _spelt(case, match[1].rpartition(".")[2])
+        return Subject(names[0], names) if names else Subject(match[1], [match[1]])
     if not (match := _MEMBER.search(fault.message)):
         return None
     owner, attribute = match[1].rpartition(".")[2], match[2]
@@ -111,7 +122,7 @@ def _callables(case: Case, fault: Fault, called: str) -> list[str]:
             names += _bases(case, own)
     else:
         names = [called]
-    found = []
+    found: list[str] = []
     for name in dict.fromkeys(names):
         head, dot, method = name.partition(".")
         spelt = [f"{each}{dot}{method}" for each in _spelt(case, head) if each.endswith(f".{head}")]
