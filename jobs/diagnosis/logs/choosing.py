@@ -41,7 +41,7 @@ class _Reading:
     def survived(self) -> bool:
         # An optional import is tried at a module's top level, where its stack looks like a fatal one.
         optional = self.root.type in ("ImportError", "ModuleNotFoundError")
-        return (self.caught or optional) and (self.went_on or self.introduced_as("handled"))
+        return ((self.caught or optional) and self.went_on) or (self.caught and self.introduced_as("handled"))
 
     @property
     def parallel(self) -> bool:
@@ -109,7 +109,8 @@ def _root(chain: Chain) -> Fault:
         fault = earlier.pop()
         frames = _spliced(frames, fault.frames)
     for host in reversed(chain.hosts):
-        frames = [*host.frames, *frames]
+        if _is(host, "host"):
+            frames = [*host.frames, *frames]
     return fault.model_copy(update={"frames": frames})
 
 

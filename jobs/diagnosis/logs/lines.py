@@ -21,6 +21,8 @@ _GLUED = re.compile(
     r'|(?<=call last\):) *File "'
     r"|(?:(?<=it/s\])|(?<=s/it\]))(?=[A-Za-z/\[])"
 )
+_RUN_ON = re.compile(r'File "[^"]+", line \d+, in \S+ +\S.*\b\w+(?:Error|Exception): ')
+_RUN_ON_PARTS = re.compile(r'(File "[^"]+", line \d+(?:, in \S+)?|(?<= )[\w.]+(?:Error|Exception): .*)')
 _CLOCK = re.compile(r"\d[.:]\d")
 
 
@@ -38,6 +40,7 @@ def read_lines(log: Path) -> list[Line]:
     for number, raw in raw_lines(log):
         if raw.strip() or (lines and lines[-1].text):
             lines += (_without_known_prefix(Line(number, text)) for text in _drafts(_decoded(raw)))
+    lines = [piece for line in lines for piece in _refolded(line)]
     if prefix := _learnt_prefix(lines):
         lines = [_without(prefix, line) for line in lines]
     return [piece for line in lines for piece in _unglued(line)]
@@ -67,6 +70,13 @@ def _shown(text: str) -> str:
         text = f"{text[:_KEPT_START]} … {text[-_KEPT_END:]}"
     text = plain(text.replace("\0", "").replace("\ufeff", "").replace("\xa0", " "))
     return _SPELT_COLOUR.sub("", text).rstrip()
+
+
+def _refolded(line: Line) -> list[Line]:
+    """A traceback pasted into a web form often comes out as one paragraph."""
+    if not _RUN_ON.search(line.text) or "\\n" in line.text:
+        return [line]
+    return [line._replace(text=part.strip()) for part in _RUN_ON_PARTS.split(line.text) if part.strip()]
 
 
 def _without_known_prefix(line: Line) -> Line:

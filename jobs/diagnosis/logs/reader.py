@@ -24,7 +24,7 @@ def read_failure(log: Path, tree: Path) -> Failure:
     lines = read_lines(log)
     chains = _chains(lines)
     _place_frames(chains, tree)
-    work = [line.number for line in lines if _shows_work(line.text)]
+    work = _work(lines)
     ending = ending_of(lines)
     fault, related = first_real_fault(chains, work, ending)
     return Failure(
@@ -60,13 +60,18 @@ def _place_frames(chains: list[Chain], tree: Path) -> None:
             ]
 
 
-def _shows_work(text: str) -> bool:
-    """Not a progress bar, which is drawn once more as the program dies."""
-    return (
-        not text.startswith((" ", "wandb:", "│"))
-        and says(text[:200], "line.work")
-        and not says(text, "line.progress")
-    )
+def _work(lines: list[Line]) -> list[int]:
+    """The lines that show the program at work. A progress bar doesn't: it is redrawn as the program dies."""
+    return [
+        line.number
+        for line in lines
+        if says(line.text, "line.cut_short")
+        or (
+            not line.text.startswith((" ", "wandb:", "│"))
+            and says(line.text[:200], "line.work")
+            and not says(line.text, "line.progress")
+        )
+    ]
 
 
 def _telling(lines: list[Line], fault: Fault | None) -> list[Line]:

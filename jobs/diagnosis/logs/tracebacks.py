@@ -107,8 +107,8 @@ class _Reader:
 
     def _finished(self) -> Fault:
         assert self.fault
-        # IPython draws a rule above its next traceback.
-        message = "\n".join(self.message).strip().removesuffix("-" * 75).rstrip()
+        # IPython and pip draw rules around their tracebacks.
+        message = re.sub(r"\n-{20,}$", "", "\n".join(self.message).strip()).rstrip()
         return self.fault.model_copy(update={"message": message})
 
     def _is_host(self) -> bool:
@@ -190,6 +190,8 @@ class _Reader:
         if named := self._bare_exception(text):
             self._begin()
             self._open_message(line, named["type"], named["message"] or "")
+        elif self.fault and self.message == [""] and text.startswith(": "):
+            self.message = [text.removeprefix(": ")]
         elif self.fault and self._ends_message(line.text) and not self._is_host():
             self.close_message()
         elif self.fault and len(self.message) < _MOST_MESSAGE_LINES:
@@ -202,7 +204,8 @@ class _Reader:
             if self.fault.frames and not restated and not says(summary(self.fault), "fault.one_line"):
                 return None
         if self.recent and "Error in call to target" in self.recent[-1]:
-            return _REPR.match(text)
+            # Hydra quotes the exception, which adds nothing if its traceback came first.
+            return None if self.fault and self.chains[-1].faults else _REPR.match(text)
         named = _NAMED.match(text.strip("`") if text.startswith("`") else text)
         if named and named["message"] is not None and named["type"] != "Error" and is_exception(named[0]):
             return named
@@ -218,6 +221,9 @@ class _Reader:
         )
 
     def _open_message(self, line: Line, name: str, message: str) -> None:
+        # Processes that fail together write over each other's line ends.
+        first, glued, second = message.partition(f"{name}: ")
+        message = first if glued and first and second.startswith(first) else message
         self.fault = Fault(
             type=name.rpartition(".")[2],
             qualified_type=name,

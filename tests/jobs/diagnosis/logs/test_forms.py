@@ -104,6 +104,12 @@ DIALECTS = {
     "pip": "  ╰─> [6 lines of output]\n" + "".join(f"      {line}\n" for line in [*LINES, "[end of output]"]),
     "fenced": f"I get this:\n```python\n{PLAIN}```\nAny idea?",
     "flattened": "\n".join(line.strip() for line in LINES),
+    "one paragraph": " ".join(line.strip() for line in LINES),
+    "glued to another rank's": PLAIN.rstrip() + LINES[-1],
+    "split by another rank": PLAIN.replace("ValueError", "ValueError\n"),
+    "Hydra": f"{PLAIN}\nThe above exception was the direct cause of the following exception:\n\n{LINES[0]}\n"
+    '  File "/v/site-packages/hydra/a.py", line 9, in call\n    raise InstantiationException(msg) from e\n'
+    "hydra.errors.InstantiationException: Error in call to target 'net.Net':\nValueError('bad width')",
     "headless": "\n".join(LINES[1:]),
     "quoted and headless": "\n".join(f"> {line}" for line in LINES[1:]),
     "after a bar": f" 10%|█ | 1/9 [00:01<00:09,  1it/s]\r 20%|█ | 2/9 [00:02<00:08,  1it/s]{PLAIN}",
@@ -158,8 +164,9 @@ def test_the_stack_that_tensorflow_quotes_is_not_the_faults(read):
     assert len(fault.frames) == 2
 
 
-def test_a_survived_traceback_does_not_explain_a_kill(read):
-    failure = read(PLAIN.replace("<module>", "report") + "epoch 1 loss 0.3\nKilled\n")
+@pytest.mark.parametrize("rest", ["epoch 1 loss 0.3\nexitcode  : -9 (pid: 1)", "reading the corpus\nKilled"])
+def test_a_survived_traceback_does_not_explain_a_kill(read, rest):
+    failure = read(PLAIN.replace("<module>", "report") + rest)
     assert (failure.fault, failure.signal) == (None, 9)
 
 
