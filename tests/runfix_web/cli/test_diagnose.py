@@ -18,14 +18,14 @@ def test_root_cause_and_analysis_of_another_machines_log(runfix, tmp_path):
     assert {"exception", "source_file", "installed_package"} <= {
         node["kind"] for node in answer["graph"]["nodes"]
     }
-    assert "numpy<1.24" in runfix.run("diagnose-root-cause", repo, *log, "--no-probe").stdout
-    assert "→     3  ZERO = np.float(0)" in runfix.run("analyze", repo, *log).stdout
+    assert "numpy<1.24" in runfix.run("diagnose-root-cause", repo, *log, "--no-probe").out
+    assert "→     3  ZERO = np.float(0)" in runfix.run("analyze", repo, *log).out
 
 
 def test_the_probe_describes_the_interpreter(runfix, paper):
     probed = runfix.json("diagnose", "--python", sys.executable).data
     assert (probed["python"], "django" in probed["packages"]) == (sys.version.split()[0], True)
-    assert "Checks" in runfix.run("diagnose", paper, "--python", sys.executable).stdout
+    assert "Checks" in runfix.run("diagnose", paper, "--python", sys.executable).out
 
 
 def test_a_log_that_is_not_there_is_bad_input(runfix, paper):
