@@ -6,9 +6,11 @@ from jobs.engine.journal import Journal
 from jobs.workflows.diagnose import answer_inquiry
 from jobs.workflows.reproduce import reproduce
 from jobs.workflows.scan import read_source
+from jobs.workflows.validate import validate
 
 WORKFLOWS: dict[str, Callable[[Journal], object]] = {
     "scan": read_source,
     "diagnose": answer_inquiry,
     "reproduce": reproduce,
+    "validate": validate,
 }

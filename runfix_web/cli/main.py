@@ -11,7 +11,7 @@ import typer
 
 from audit.errors import UserError
 from projects.text import storable
-from runfix_web.cli import approvals, audit, diagnose, reproduce, runs, scan, web
+from runfix_web.cli import approvals, audit, diagnose, reproduce, runs, scan, validate, web
 from runfix_web.cli.options import JSON_HELP
 from runfix_web.cli.output import ExitCode, Output, Reply, failure
 
@@ -23,7 +23,7 @@ app = typer.Typer(
 )
 for command in (web.web, web.link, scan.scan, reproduce.reproduce, audit.audit):
     app.command(epilog=JSON_HELP)(command)
-for command in (diagnose.diagnose, diagnose.analyze, diagnose.diagnose_root_cause):
+for command in (diagnose.diagnose, diagnose.analyze, diagnose.diagnose_root_cause, validate.validate):
     app.command(epilog=JSON_HELP)(command)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")

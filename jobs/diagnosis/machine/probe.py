@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,13 @@ from jobs.environments.hardware import ask_nvidia_smi
 from jobs.environments.interpreters import installed_packages
 from projects import platforms, process
 
+Report = dict[str, Any]
+
 TIMEOUT = 90.0
 """Seconds. A framework on a network disk takes most of a minute to import."""
 
-_SCRIPT = Path(__file__).with_name("probe_script.py")
+SCRIPT = Path(__file__).with_name("probe_script.py")
+
 _LONGEST_ERROR = 500
 
 
@@ -54,13 +58,27 @@ def probe(executable: str | Path, timeout: float = TIMEOUT) -> Machine:
             "not_an_interpreter",
             f"{executable} did not answer as Python does. Give the path of a working Python.",
         )
-    facts, *reports = lines
+    facts = lines[0]
     packages = installed_packages(list(map(Path, facts.pop("path"))))
-    frameworks = {each.name: each for each in _frameworks(packages, facts["platform"])}
-    for name, report in {each["name"]: each for each in reports}.items():
+    listed = {"packages": packages, "frameworks": _frameworks(packages, facts["platform"])}
+    return with_reports(_gpus().model_copy(update=facts | listed), lines, hung=finished.exit_code is None)
+
+
+def reports_in(lines: Iterable[str]) -> Iterator[Report]:
+    """What RunFix's scripts said, among whatever a framework printed."""
+    for line in lines:
+        if line.startswith('{"runfix": {'):
+            with contextlib.suppress(ValueError):  # A crash may cut a line short.
+                yield json.loads(line)["runfix"]
+
+
+def with_reports(machine: Machine, reports: list[Report], *, hung: bool) -> Machine:
+    """What a framework says of itself has the last word over what its package shows."""
+    frameworks = {each.name: each for each in machine.frameworks}
+    for name, report in {each["name"]: each for each in reports if "name" in each}.items():
         if not report.get("absent"):
-            frameworks[name] = _reported(frameworks.get(name, Framework(name=name)), report, finished)
-    return _gpus().model_copy(update={**facts, "packages": packages, "frameworks": list(frameworks.values())})
+            frameworks[name] = _reported(frameworks.get(name, Framework(name=name)), report, hung)
+    return machine.model_copy(update={"frameworks": list(frameworks.values())})
 
 
 def machine_of(environment: Environment, hardware: Hardware) -> Machine:
@@ -83,7 +101,7 @@ def _frameworks(packages: dict[str, str], platform: str) -> list[Framework]:
     return frameworks_in(listed, linux=platform.startswith("Linux"))
 
 
-def _run_script(python: Path, timeout: float) -> tuple[list[dict[str, Any]], process.Finished]:
+def _run_script(python: Path, timeout: float) -> tuple[list[Report], process.Finished]:
     """From an empty folder and without PYTHONPATH, so that no repository's code can be imported."""
     env = {
         name: value
@@ -93,20 +111,15 @@ def _run_script(python: Path, timeout: float) -> tuple[list[dict[str, Any]], pro
     with tempfile.TemporaryDirectory(prefix="runfix-probe-") as folder:
         output = Path(folder, "report.jsonl")
         output.touch()
-        finished = process.run([python, "-B", _SCRIPT, output], env=env, cwd=Path(folder), timeout=timeout)
-        lines = []
-        with contextlib.suppress(ValueError):  # A crash may cut the last line short.
-            for line in output.read_bytes().splitlines():
-                lines.append(json.loads(line))
-    return lines, finished
+        finished = process.run([python, "-B", SCRIPT, output], env=env, cwd=Path(folder), timeout=timeout)
+        return list(reports_in(output.read_text(encoding="utf-8").splitlines())), finished
 
 
-def _reported(listed: Framework, report: dict[str, Any], finished: process.Finished) -> Framework:
-    """What a framework says of itself has the last word over what its package shows."""
+def _reported(listed: Framework, report: Report, hung: bool) -> Framework:
     if report.get("importing"):
-        hung = finished.exit_code is None
-        how = "did not finish in time" if hung else f"ended Python with code {finished.exit_code}"
-        report = {"import_error": f"Importing it {how}."}
+        report = {
+            "import_error": "The import did not finish in time." if hung else "The import crashed Python."
+        }
     if error := report.get("import_error"):
         return listed.model_copy(update={"import_error": error[:_LONGEST_ERROR]})
     cuda = None if report["cpu_only"] else report["cuda"] or listed.cuda

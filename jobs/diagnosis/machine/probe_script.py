@@ -1,7 +1,7 @@
 """Runs inside the interpreter that is probed, which may be any from 2.7 on: standard library only.
 
-It appends a line of JSON to the file that it is given at each step, so that what was learnt
-survives a framework that crashes or hangs.
+It writes a line of JSON at each step, so that what was learnt survives a framework that crashes or hangs.
+The lines go to the file that it is given, or else to its output.
 """
 
 import sys
@@ -32,7 +32,8 @@ def describe_torch(torch):
 
 def describe_tensorflow(tensorflow):
     # type: (Any) -> dict[str, Any]
-    cuda = getattr(tensorflow.sysconfig, "get_build_info", dict)().get("cuda_version")
+    build_info = getattr(tensorflow.sysconfig, "get_build_info", None)
+    cuda = build_info().get("cuda_version") if build_info else None
     config = getattr(getattr(tensorflow, "config", None), "experimental", None)
     # Older releases can count GPUs only by taking their memory.
     listing = getattr(config, "list_physical_devices", None)
@@ -57,8 +58,9 @@ def examine(name):
 
 def report(**facts):
     # type: (Any) -> None
-    with open(sys.argv[1], "a") as file:  # noqa: PTH123 (Python 2 has no pathlib)
-        file.write(json.dumps(facts) + "\n")
+    output = os.open(sys.argv[1], os.O_WRONLY | os.O_APPEND) if sys.argv[1:] else os.dup(1)
+    os.write(output, ("\n" + json.dumps({"runfix": facts}) + "\n").encode())
+    os.close(output)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The levels C0 to C5 of `runfix validate`."""
