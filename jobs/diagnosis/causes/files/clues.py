@@ -47,3 +47,9 @@ def first_answer(case: Case, *rules: Rule) -> Iterator[Finding]:
         if findings := list(rule(case)):
             yield from findings
             return
+
+
+def was_unpickling(case: Case) -> bool:
+    """Whether `torch.load` failed, which imports the modules that a saved object came from."""
+    frames = case.fault.frames if case.fault else []
+    return any(frame.module == "torch.serialization" for frame in frames[-2:])

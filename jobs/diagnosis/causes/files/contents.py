@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from jobs.diagnosis.case import Case
-from jobs.diagnosis.causes.files.clues import any_sign, decisive_sign, log_matches, proof_of
+from jobs.diagnosis.causes.files.clues import any_sign, decisive_sign, log_matches, proof_of, was_unpickling
 from jobs.diagnosis.causes.files.roles import holds_weights, loads_weights
 from jobs.diagnosis.facts import Finding, Proof, Remedy
 from projects.data import Location
@@ -14,6 +14,7 @@ from projects.scan.tree import Tree
 _DETAIL = re.compile(r"size mismatch for|(?:Missing|Unexpected) key\(s\)")
 _WRAPPED = re.compile(r'(?:Missing|Unexpected) key\(s\) in state_dict: "((?:module|_orig_mod)\.)')
 _WEIGHTS_KEY = re.compile(r"'(?:\w*state_dict|model|net|params(?:_ema)?|pytorch-lightning_version)'")
+_LOST_CLASS = re.compile(r"No module named|Can't get attribute")
 _PARSE_ERRORS = ("KeyError", "ValueError", "IndexError", "ParserError", "AttributeError")
 _MOST_SHOWN = 3
 
@@ -99,7 +100,9 @@ def unfit_checkpoint(case: Case) -> Iterator[Finding]:
             )
         details = [proof for _, proof in log_matches(case, _DETAIL)][:2]
         yield _unfit(case, statement, advice, [proof_of(case, sign), *details], [])
-    elif (sign := decisive_sign(case, "files.unreadable")) and _reads_weights(case):
+    elif (sign := decisive_sign(case, "files.unreadable")) and (
+        was_unpickling(case) or holds_weights(case, "")
+    ):
         yield _unfit(
             case,
             "The checkpoint is cut short, damaged or in another format.",
@@ -107,14 +110,16 @@ def unfit_checkpoint(case: Case) -> Iterator[Finding]:
             [proof_of(case, sign)],
             [Proof(text="A library of another version may be what can't read it.")],
         )
+    elif was_unpickling(case) and case.fault and _LOST_CLASS.match(case.fault.message):
+        yield _unfit(
+            case,
+            "The checkpoint holds whole objects, whose classes this code does not have.",
+            "Load it with the code that saved it, and save only its state_dict.",
+            [case.fault_proof()],
+            [Proof(text="The classes may only be off the import path, or in another version of a library.")],
+        )
     elif _fails_on_its_layout(case):
         yield _unfit(case, statement, advice, [case.fault_proof()], [])
-
-
-def _reads_weights(case: Case) -> bool:
-    frames = case.fault.frames if case.fault else []
-    by_torch = any(frame.module == "torch.serialization" for frame in frames)
-    return by_torch or holds_weights(case, "")
 
 
 def _fails_on_its_layout(case: Case) -> bool:

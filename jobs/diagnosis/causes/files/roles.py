@@ -2,6 +2,9 @@
 
 import posixpath
 import re
+import tomllib
+from functools import cache
+from pathlib import Path
 
 from jobs.diagnosis.case import Case
 from projects.scan.knowledge import words_of
@@ -20,28 +23,12 @@ _COPYING = re.compile(r"copy(?:file|2)?")
 _LOADING_WEIGHTS = re.compile(
     r"load_state_dict|load_weights|load_model|load_(?:from_)?checkpoint|from_pretrained|\.restore\(|load_network"
 )
-_WEIGHT_SUFFIX = re.compile(
-    r"\.(?:pth|ckpt|safetensors|caffemodel|onnx|pb|weights|params|keras|pdparams|meta|t7)\b"
-)
-_MAYBE_WEIGHTS = (
-    "",
-    ".pt",
-    ".h5",
-    ".hdf5",
-    ".pkl",
-    ".pickle",
-    ".bin",
-    ".tar",
-    ".npy",
-    ".npz",
-    ".dat",
-    ".mat",
-    ".model",
-    ".joblib",
-    ".zip",
-)
-_WEIGHT_WORDS = {"checkpoint", "checkpoints", "ckpt", "ckpts", "weight", "weights", "pretrained", "pretrain", "model", "models", "snapshot", "snapshots", "vgg", "resnet", "best", "epoch", "predictor"}  # fmt: skip
-_DATA_WORDS = {"data", "dataset", "datasets", "processed", "features", "corpus"}
+
+
+@cache
+def _words() -> dict[str, set[str]]:
+    lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
+    return {name: set(words.split()) for name, words in lists.items()}
 
 
 def is_written(case: Case) -> bool:
@@ -80,22 +67,17 @@ def loads_weights(case: Case) -> bool:
 
 
 def holds_weights(case: Case, path: str) -> bool:
-    name = posixpath.basename(path)
+    words, name = _words(), posixpath.basename(path)
     near = set(words_of("/".join(path.split("/")[-3:])))
-    if loads_weights(case):
+    suffixes = re.findall(r"\.(\w+)", name.lower())
+    among_data = bool(near & words["data"])
+    if loads_weights(case) or (near & words["weight_folders"] and not among_data):
         return True
-    if _WEIGHT_SUFFIX.search(name):
-        return not (near & _DATA_WORDS and "dataset" in " ".join(_frame_names(case)).lower())
-    suffix = posixpath.splitext(name)[1].lower()
-    code = case.own_frame.code if case.own_frame else ""
-    if near & {"checkpoint", "checkpoints", "ckpt", "pretrained"} and not near & _DATA_WORDS:
-        return True
-    if suffix not in _MAYBE_WEIGHTS:
+    if words["weight_suffixes"].intersection(suffixes):
+        return not (among_data and case.at and "dataset" in case.at.path.lower())
+    if suffixes and suffixes[-1] not in words["shared_suffixes"]:
         return False
-    if _WEIGHT_WORDS & {*words_of(name), *words_of(code)}:
+    code = case.own_frame.code if case.own_frame else ""
+    if words["weights"] & {*words_of(name), *words_of(code)}:
         return True
-    return not near & _DATA_WORDS and (suffix == ".pt" or bool(near & _WEIGHT_WORDS))
-
-
-def _frame_names(case: Case) -> list[str]:
-    return [frame.path for frame in case.fault.frames] if case.fault else []
+    return not among_data and (suffixes == ["pt"] or bool(near & words["weights"]))

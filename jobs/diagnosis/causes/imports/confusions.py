@@ -21,8 +21,9 @@ def wrong_package(case: Case) -> Finding | None:
         told = [proof for _, proof in log_matches(case, confusion.tell)] if confusion.tell else []
         if told and not (case.fault and _is_earlier_noise(case, told[-1], confusion)):
             return _finding(case, confusion, told[:1])
-    if (name := blamed_package(case)) and (meant := known_of_environments().meant.get(name)):
-        proof = Proof(text=f"The installer stopped at {name}.", log_line=case.signs[0].log_line)
+    name, line = blamed_package(case)
+    if name and (meant := known_of_environments().meant.get(name)):
+        proof = Proof(text=f"The installer stopped at {name}.", log_line=line)
         return _finding(case, Confusion(module=modules_of(meant)[0], impostors=[name]), [proof])
     for module in _modules_at_fault(case):
         confusion = _confusion_of(module)
@@ -93,7 +94,7 @@ def _finding(case: Case, confusion: Confusion, evidence: list[Proof]) -> Finding
     return Finding(
         kind="wrong_package",
         statement=f"{wrong} is not the one that the code means: it needs {meant or confusion.source}.",
-        advice=f"Uninstall it, drop it from the requirements, and install {meant or confusion.source}.",
+        advice=f"Uninstall it, drop it from the requirements, and install {meant or 'the right one'}.",
         package=meant,
         requirement=meant,
         confirmed=meant is not None,

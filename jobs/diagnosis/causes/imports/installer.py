@@ -49,11 +49,12 @@ def installer_failure(case: Case) -> Iterator[Finding]:
         yield _build_failed(case, sign)
 
 
-def blamed_package(case: Case) -> str | None:
+def blamed_package(case: Case) -> tuple[str | None, int | None]:
+    """The package that the installer stopped at, and the log's line."""
     if sign := _stopped_by(case, *_UNRESOLVED):
-        return _unresolved_package(case, sign)
+        return _unresolved_package(case, sign), sign.log_line
     sign = _stopped_by(case, "build")
-    return _built_package(case, sign) if sign else None
+    return (_built_package(case, sign), sign.log_line) if sign else (None, None)
 
 
 def _stopped_by(case: Case, *names: str) -> Sign | None:
@@ -110,11 +111,24 @@ def _unresolvable(case: Case, sign: Sign) -> Finding:
         statement=statement,
         advice=advice,
         package=package,
+        requirement=_relaxed(case, sign, package) if package else None,
         confirmed=bool(declared),
         remedy=Remedy(name=package, at=declared[0].at if declared else None),
         evidence=[sign.proof, *declared],
         against=against,
     )
+
+
+def _relaxed(case: Case, sign: Sign, package: str) -> str | None:
+    """The pin without its build tag, or what the one package that contests it asks for."""
+    pin, tagged, _ = (sign.match.groupdict().get("range") or "").partition("+")
+    if tagged:
+        return package + pin
+    asking = re.compile(
+        rf"(?i)depends on {re.escape(package)}([<>=!~]+[\w.*]+(?:(?:,| and |, )[<>=!~]+[\w.*]+)*)"
+    )
+    ranges = {re.sub(r" and |, ", ",", match[1]) for match, _ in log_matches(case, asking)}
+    return package + ranges.pop() if len(ranges) == 1 else None
 
 
 def _explained(case: Case, sign: Sign, package: str) -> tuple[str, str]:

@@ -1,11 +1,12 @@
 """Third-party packages that are not installed."""
 
+import re
 from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
 from jobs.diagnosis.case import Case
-from jobs.diagnosis.causes.files.clues import any_sign, decisive_sign, proof_of
+from jobs.diagnosis.causes.files.clues import any_sign, decisive_sign, proof_of, was_unpickling
 from jobs.diagnosis.causes.imports.knowledge import known
 from jobs.diagnosis.causes.imports.wanted import Wanted
 from jobs.diagnosis.facts import Finding, Proof, Remedy
@@ -22,9 +23,31 @@ def absent_package(case: Case, wanted: Wanted) -> Finding | None:
     """None if the package is there and only lacks a part, or is another Python's standard module."""
     if is_standard(wanted.top) or ("." in wanted.module and known_prefix(wanted.module) != wanted.module):
         return None
-    statement = wanted.statement
-    module = ".".join([statement.module, *statement.names[:1]]) if statement else wanted.module
-    return _missing(case, known_prefix(module) or wanted.module, wanted.proof)
+    module = known_prefix(_whole_name(case, wanted)) or wanted.module
+    if was_unpickling(case) and not _providers(case, module):
+        return None
+    return _missing(case, module, wanted.proof)
+
+
+def _whole_name(case: Case, wanted: Wanted) -> str:
+    """`google` names no distribution, but the `google.protobuf` of the import statement does."""
+    if statement := wanted.statement:
+        return ".".join([statement.module, *statement.names[:1]])
+    code = case.fault.frames[-1].code if case.fault and case.fault.frames else ""
+    match = re.search(rf"\b{re.escape(wanted.module)}(?:\.\w+)+", code)
+    return match[0] if match else wanted.module
+
+
+def swallowed_import(case: Case) -> Iterator[Finding]:
+    """A guarded import failed in silence, and its name was used all the same."""
+    name = re.match(r"(?:global )?name '(\w+)' is not defined", case.fault.message) if case.fault else None
+    file = case.scan.files.get(case.at.path) if case.at else None
+    for each in file.imports if name and file else []:
+        module = known_prefix(each.module)
+        if name and module and each.optional and name[1] in (each.module, *each.names):
+            if not any(case.installed(provider) for provider in providers_of(module)):
+                yield _missing(case, module, case.fault_proof())
+            return
 
 
 def optional_package(case: Case) -> Iterator[Finding]:
@@ -69,6 +92,21 @@ def predicted_packages(case: Case) -> Iterator[Finding]:
                 yield finding
 
 
+def absent_declarations(case: Case) -> Iterator[Finding]:
+    """What the leading manifest asks for, though no import names it."""
+    if case.failure or case.machine.packages is None or not case.scan.manifests:
+        return
+    imported = {package.module for package in case.scan.packages}
+    for each in case.scan.manifests[0].requirements:
+        modules = modules_of(each.name)
+        if not modules or each.marker or each.name in _UNLISTED or imported.intersection(modules):
+            continue
+        if not any(case.installed(name) for name in providers_of(modules[0])):
+            finding = _missing(case, modules[0], Proof(text=f"{each.at} asks for `{each.raw}`.", at=each.at))
+            doubt = Proof(text="No code of the project imports it.")
+            yield finding.model_copy(update={"kind": "declared_package_not_installed", "against": [doubt]})
+
+
 def _predicted(case: Case, module: str, at: Location) -> Finding | None:
     names = [*_providers(case, module), canonicalize_name(module)]
     if any(case.installed(name) or name in _UNLISTED for name in names):
@@ -105,7 +143,7 @@ def _missing(case: Case, module: str, proof: Proof) -> Finding:
     if listed:
         at = listed[0].at
         kind, declaration = "module_declared_missing", Proof(text=f"{at} declares {package}.", at=at)
-        statement = f"{package}, which provides `{module}`, is declared at {at} but is not installed."
+        statement = f"The code needs `{module}`. {at} declares {package}, but it is not installed."
         advice = f"Install `{requirement}`."
     else:
         kind = "module_missing_undeclared"
@@ -147,6 +185,7 @@ def _unknown(module: str, proof: Proof, remedy: Remedy) -> Finding:
         statement=f"`{module}` is not in the repository or a manifest, and is no package that RunFix knows.",
         advice=f"Find out from the README or the authors what provides `{module}`. "
         "Do not install by that name alone: anyone can register it.",
+        package=module,
         confirmed=False,
         remedy=remedy,
         evidence=[proof],

@@ -25,6 +25,7 @@ def _most_specific(case: Case) -> Iterator[Finding]:
         system.program,
         _absent_package,
         packages.optional_package,
+        packages.swallowed_import,
     )
 
 
@@ -51,5 +52,6 @@ RULES: list[Rule] = [
     _most_specific,
     confusions.predicted_confusions,
     packages.predicted_packages,
+    packages.absent_declarations,
     submodules.predicted_submodules,
 ]
