@@ -34,11 +34,11 @@ class Change(Data):
     needs_frames: list[str] = []
     """The words are generic: the traceback must pass through one of these top-level modules."""
     needs_code: str | None = None
-    """The words are generic: this regex must be found in the code of one of the traceback's frames."""
+    """The words are generic: this regex must be found in the code that failed."""
     summary: str
     source: str
     checked: bool = False
-    """The version was compared with the source. Otherwise a language model recalled it."""
+    """The version was compared with the source for one of the names. Otherwise a language model recalled it."""
 
     @property
     def kind(self) -> str:
