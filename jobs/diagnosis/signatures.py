@@ -49,10 +49,12 @@ def signatures() -> list[Signature]:
 
 
 def signs_in(failure: Failure) -> list[Sign]:
-    """Each signature's best match: in the fault, else in a related one, else in the earliest line."""
+    """Each signature's best match: in the fault, else in a related one, else in the earliest line, warnings last."""
     faults = [failure.fault, *failure.related] if failure.fault else []
     texts = [(f"{each.type}: {each.message}", each.log_line, each is failure.fault) for each in faults]
-    texts += [(line.text, line.number, not faults) for line in failure.lines]
+    warned = {line.number for line in failure.warnings}
+    lines = sorted(failure.lines, key=lambda line: line.number in warned)
+    texts += [(line.text, line.number, not faults) for line in lines]
     signs = []
     for signature in signatures():
         for text, line, decisive in texts:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from jobs.diagnosis.facts import Edge, Graph, Node
 
 WIDTH, HEIGHT = 164, 44
-_GAP_X, _GAP_Y, _MARGIN = 76, 22, 28
+_GAP_X, _GAP_Y, _MARGIN = 68, 22, 26
 _COLUMNS = (
     ("exception", "project", "git_revision"),
     ("source_file", "test_file"),
@@ -26,11 +26,15 @@ class Box:
 
     @property
     def label(self) -> str:
-        """A path keeps its end, and a name its start."""
+        """A path or a version keeps its end, and a name its start."""
         text = self.node.label
         if len(text) <= _LONGEST_LABEL:
             return text
-        return f"…{text[1 - _LONGEST_LABEL :]}" if "/" in text else f"{text[: _LONGEST_LABEL - 1]}…"
+        return (
+            f"…{text[1 - _LONGEST_LABEL :]}"
+            if "/" in text or self.node.kind == "installed_package"
+            else f"{text[: _LONGEST_LABEL - 1]}…"
+        )
 
 
 @dataclass(frozen=True)
@@ -56,18 +60,14 @@ class Drawing:
 def lay_out(graph: Graph, path: list[str]) -> Drawing:
     """The path's nodes come first in their columns, so that it reads along the top."""
     columns = [column for kinds in _COLUMNS if (column := [n for n in graph.nodes if n.kind in kinds])]
-    boxes = {
-        node.id: Box(
-            node,
-            _MARGIN + across * (WIDTH + _GAP_X),
-            _MARGIN // 2 + down * (HEIGHT + _GAP_Y),
-            node.id in path,
-        )
-        for across, column in enumerate(columns)
-        for down, node in enumerate(
-            sorted(column, key=lambda n: path.index(n.id) if n.id in path else len(path))
-        )
-    }
+    boxes = {}
+    for across, column in enumerate(columns):
+        marked = sorted((node for node in column if node.id in path), key=lambda node: path.index(node.id))
+        rest = [node for node in column if node.id not in path]
+        # The top row is the path's alone, so that it never passes behind another node.
+        for down, node in enumerate([*marked, *rest], start=0 if marked else 1):
+            x, y = _MARGIN + across * (WIDTH + _GAP_X), _MARGIN // 2 + down * (HEIGHT + _GAP_Y)
+            boxes[node.id] = Box(node, x, y, node in marked)
     steps = {frozenset(step) for step in pairwise(path)}
     curves = [
         _curve(edge, boxes[edge.source], boxes[edge.target], frozenset((edge.source, edge.target)) in steps)
