@@ -38,7 +38,7 @@ class Change(Data):
     summary: str
     source: str
     checked: bool = False
-    """The version was compared with the source for one of the names. Otherwise a language model recalled it."""
+    """The source confirms the version for the example. Otherwise a language model recalled it."""
 
     @property
     def kind(self) -> str:
