@@ -49,7 +49,7 @@ def _from_report(text: str) -> Machine | None:
 def _from_csv(lines: list[str]) -> Machine | None:
     """The columns may come in any order and with no heading, so each cell is known by its look."""
     rows = [_cells(row) for row in csv.reader(lines, quoting=csv.QUOTE_NONE, skipinitialspace=True)]
-    rows = [row for row in rows if "name" in row and (len(row) > 1 or capability_of(row["name"]))]
+    rows = [row for row in rows if _is_card(row)]
     cards = [card(row["name"], _megabytes(row), row.get("compute_cap")) for row in rows]
     return _machine(cards, rows[0].get("driver_version"), None) if rows else None
 
@@ -60,6 +60,11 @@ def _cells(row: list[str]) -> dict[str, str]:
         if field := next((field for field in reversed(_CELLS) if _CELLS[field].fullmatch(cell)), None):
             found.setdefault(field, cell)
     return found
+
+
+def _is_card(row: dict[str, str]) -> bool:
+    name = row.get("name")
+    return bool(name and ("driver_version" in row or name.startswith("NVIDIA ") or capability_of(name)))
 
 
 def _megabytes(row: dict[str, str]) -> int | None:

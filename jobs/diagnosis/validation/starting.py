@@ -13,7 +13,7 @@ from projects.scan.facts import Scan
 from projects.scan.readme.kinds import is_python
 from projects.wording import count, duration
 
-LIKELY = 0.7
+LIKELY = 0.5
 """From this confidence on, a predicted cause fails the static checks. A lesser one is only shown."""
 
 _HELP = "--help"

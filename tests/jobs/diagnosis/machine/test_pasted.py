@@ -99,7 +99,7 @@ def test_a_broken_driver_differs_from_none():
         (("bash: pip: command not found\nexit 127", None, None), "packages_unreadable"),
         (("Python 3.8.10", None, None), "packages_unreadable"),
         (("six==1.0\n" * 200_000, None, None), "text_too_long"),
-        ((None, "six==1.0", None), "nvidia_smi_unreadable"),
+        ((None, "Dec 25, 2026", None), "nvidia_smi_unreadable"),
         ((None, None, "38"), "bad_python_version"),
     ],
     ids=range(6),
