@@ -49,7 +49,7 @@ def signatures() -> list[Signature]:
 
 
 def signs_in(failure: Failure) -> list[Sign]:
-    """Each signature's best match: in the fault, else in a related one, else in the earliest line, warnings last."""
+    """Each signature's best match: in the fault, else in a related one, else in a line, warnings last."""
     faults = [failure.fault, *failure.related] if failure.fault else []
     texts = [(f"{each.type}: {each.message}", each.log_line, each is failure.fault) for each in faults]
     warned = {line.number for line in failure.warnings}
