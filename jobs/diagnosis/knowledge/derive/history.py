@@ -60,16 +60,17 @@ def lifetimes(tables: Sequence[dict[str, Scope]]) -> Iterator[tuple[str, Span, l
         submodules = set[str]().union(*(scope.submodules for scope in known))
         spans = defaultdict(list)
         for name in sorted(public - constant):
-            spans[_span([scope.has(name, name in submodules) if scope else None for scope in scopes])].append(
-                name
-            )
+            spans[_span(scopes, name, name in submodules)].append(name)
         yield from ((path, span, names) for span, names in spans.items() if span != (None, None))
 
 
-def _span(seen: list[bool | None]) -> Span:
+def _span(scopes: list[Scope | None], name: str, is_module: bool) -> Span:
     """Doubt widens a lifetime: each end needs a release that surely lacks the name."""
+    seen = [scope.has(name, is_module) if scope else None for scope in scopes]
     present = [position for position, state in enumerate(seen) if state]
     first, last = present[0], present[-1]
-    added = first if first and seen[first - 1] is False else None
+    before = scopes[first - 1] if first else None
+    is_new = before and seen[first - 1] is False and not any(name in words for words in before.hinted)
+    added = first if is_new else None
     removed = seen.index(False, last) if False in seen[last:] else None
     return added, removed

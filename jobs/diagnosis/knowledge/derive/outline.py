@@ -12,8 +12,8 @@ _GLOBALS = re.compile(r" global ([\w, ]+)\r?\n")
 _SETATTR = re.compile(r"setattr\(\s*(?!self\b)")
 _KEYWORDS = re.compile(r"\b(\w+)=")
 _WRITES_GLOBALS = re.compile(
-    r"globals\(\)(\[[^\n]*\] *=[^=]|\.update|\.setdefault)|[=(,] *globals\(\)[,)\n]|^ {0,8}(locals|vars)\(\)[\[.]"
-    r"|^ {0,8}exec\(|setattr\(\s*(_?sys\.modules|\w*module\b|\w*mod\b)"
+    r"globals\(\)(\[[^\n]*\] *=[^=]|\.update|\.setdefault)|[=(,] *globals\(\)[,)\n]"
+    r"|^ {0,8}(locals|vars)\(\)[\[.]|^ {0,8}exec\(|setattr\(\s*(_?sys\.modules|\w*module\b|\w*mod\b)"
     r"|sys\.modules\[__name__\]\s*(\.|$)|@(enum\.)?global_enum",
     re.MULTILINE,
 )

@@ -23,6 +23,8 @@ class Scope:
     """Those worth recording: not what a module merely imports for its own use."""
     is_open: bool
     uncertain: tuple[Collection[str], ...] = ()
+    hinted: tuple[Collection[str], ...] = ()
+    """Words that can't undo a removal, but may have been generated before they were written out."""
     submodules: Collection[str] = ()
     lists_all_submodules: bool = False
 
@@ -125,9 +127,13 @@ class _Walk:
             if ancestor == found or heirs[ancestor] <= _MOST_HEIRS:
                 public |= {name for name in ancestor.value.members if name[0] != "_"}
         outlines = [o for home in {a.module for a in lineage} for o in self._modules[home].outlines]
-        words = [words for outline in outlines for words in (outline.strings, outline.own_attributes)]
+        assigned = (self._patched, *(outline.own_attributes for outline in outlines))
+        mentioned = (self._generated, *(outline.strings for outline in outlines))
+        is_tabled = any(matches(f"{a.module}.{a.name}", self._library.tabled) for a in lineage)
+        scope = Scope(
+            members, public, is_open, assigned if is_tabled else assigned + mentioned, hinted=mentioned
+        )
         # A submodule of the same name keeps the path.
-        scope = Scope(members, public, is_open, (self._patched, self._generated, *words))
         self._surface.names.setdefault(path, scope)
         for name in public:
             if method := members[name]:
