@@ -148,3 +148,8 @@ def test_prediction_names_missing_data_and_pointers(tmp_path):
         ("lfs_pointer", "data/a.csv"),
         ("dataset_missing", "data/b.csv"),
     ]
+
+
+def test_a_placeholder_folder_is_not_the_data(tmp_path):
+    found = top(tmp_path, "read(path)", "RuntimeError: No images found in data/x", {"data/x/.gitkeep": ""})
+    assert (found.kind, found.remedy.path) == ("dataset_missing", "data/x")

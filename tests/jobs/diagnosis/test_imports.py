@@ -166,3 +166,9 @@ def test_prediction_names_what_is_absent(tmp_path):
 def test_a_healthy_project_gets_no_prediction(tmp_path):
     files = {"run.py": "import cv2, os, nets\n", "nets.py": "", "requirements.txt": "opencv-python\n"}
     assert candidates_for(tmp_path, files, packages={"opencv-python-headless": "4.8.0"}) == []
+
+
+def test_a_module_declared_by_its_address_is_not_taken_from_the_index(tmp_path):
+    files = {"requirements.txt": "git+https://example.org/lab/CLIP.git\n"}
+    found = top(tmp_path, "import clip", no_module("clip"), files)
+    assert (found.kind, found.requirement, found.confirmed) == ("module_declared_missing", None, False)

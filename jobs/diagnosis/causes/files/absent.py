@@ -30,10 +30,17 @@ def absent_path(case: Case) -> Iterator[Finding]:
         return
     if sign.signature.id == "files.shell_write" or is_written(case):
         yield _unwritable(sought, proof, bool(_NAMES_THE_FOLDER.search(sign.match[0])))
-    elif finding := _from_elsewhere(sought, proof):
+    elif (finding := _from_elsewhere(sought, proof)) and not _found_it_empty(sought, finding):
         yield finding
     else:
         yield missing_input(sought, proof, holds_weights(case, sought.path))
+
+
+def _found_it_empty(sought: Sought, finding: Finding) -> bool:
+    """The folder was found all right: the complaint is about what it holds."""
+    complaint = decisive_sign(sought.case, "files.empty", "files.no_checkpoint", "files.said_absent")
+    actual = finding.remedy.actual
+    return bool(complaint) and actual not in sought.tree and actual not in sought.filled_folders
 
 
 def _unwritable(sought: Sought, proof: Proof, is_folder: bool) -> Finding:
@@ -62,6 +69,8 @@ def _from_elsewhere(sought: Sought, proof: Proof) -> Finding | None:
         return _wrong_folder(sought, proof, start, sought.path) if start else None
     # The program may have made a relative path absolute, from the folder that it was started in.
     parts = sought.path.split("/")
+    if not sought.frame_files and sought.path.endswith(".py") and (start := sought.found_from(parts[-1])):
+        return _wrong_folder(sought, proof, start, parts[-1])
     for cut in range(1, len(parts)):
         head, tail = "/".join(parts[:cut]), "/".join(parts[cut:])
         start = next((each for each in sought.starting_folders() if sought.exists(join(each, tail))), None)

@@ -22,7 +22,8 @@ _MOST_SHOWN = 3
 def lfs_pointer(case: Case) -> Iterator[Finding]:
     used = _pointers_in_use(case)
     if sign := decisive_sign(case, "files.pointer"):
-        yield _pointer(case, used or case.scan.lfs_pointers, [proof_of(case, sign)], [])
+        doubts = [] if case.scan.lfs_pointers else [Proof(text="The repository itself holds no pointer.")]
+        yield _pointer(case, used or case.scan.lfs_pointers, [proof_of(case, sign)], doubts)
     elif (sign := decisive_sign(case, "files.unreadable")) and case.scan.lfs_pointers:
         doubts = (
             [] if used else [Proof(text="Nothing shows that the unreadable file is one of the pointers.")]

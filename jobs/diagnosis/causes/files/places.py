@@ -76,9 +76,11 @@ class Sought:
 
     def found_from(self, path: str) -> str | None:
         """A folder from which the relative path leads somewhere."""
-        # Without a frame, or from a shell, any folder with code in it may be the one.
+        # With no frame to go by, or for a path that climbs, any folder with code in it may be the one.
         with_code = (
-            [folder_of(file) for file in self.case.scan.files] if "/" in path or not self.frame_files else []
+            [folder_of(file) for file in self.case.scan.files]
+            if path.startswith("../") or not self.frame_files
+            else []
         )
         folders = [*self.starting_folders(), *(each for each in with_code if each != self.case.cwd)]
         return next((folder for folder in folders if self.exists(join(folder, path))), None)
@@ -86,7 +88,7 @@ class Sought:
     def same_ending(self) -> str | None:
         """The one file or folder that shares the longest ending with the path, whatever the letter case."""
         parts = [part for part in self.path.lower().split("/") if part not in ("", ".", "..")]
-        entries = [*self.tree.sizes, *sorted(self._filled)]
+        entries = [*self.tree.sizes, *sorted(self.filled_folders)]
         for start in range(len(parts)):
             ending = "/" + "/".join(parts[start:])
             matches = [entry for entry in entries if f"/{entry}".lower().endswith(ending)]
@@ -97,7 +99,7 @@ class Sought:
         return None
 
     @cached_property
-    def _filled(self) -> set[str]:
+    def filled_folders(self) -> set[str]:
         """The folders that hold more than code and placeholders."""
         data = (path for path in self.tree.sizes if not re.search(r"(?i)(^|/)(\.|readme)|\.(py|sh)$", path))
         return {

@@ -100,6 +100,11 @@ def unbuilt(case: Case, tree: Tree, module: str, proof: Proof) -> Finding | None
     naming = [path for path in builders if quoted.search(tree.text(path))]
     stem = name.removesuffix("_pb2")
     sources = [path for path in tree.sizes if path.endswith(_BUILT_FROM) and stem_of(path) == stem]
+    built = any(
+        path.rpartition("/")[2].startswith(f"{name}.")
+        for path in tree.sizes
+        if path.endswith((".so", ".pyd"))
+    )
     if not (naming or sources):
         return None
     origin, builder = (sources or naming)[0], next(iter(naming or builders), None)
@@ -107,12 +112,13 @@ def unbuilt(case: Case, tree: Tree, module: str, proof: Proof) -> Finding | None
     if builder:
         command = f"python {posixpath.basename(builder)} build_ext --inplace"
         advice = f"Run `{command}` in {folder_name(folder_of(builder))}."
+    copy = Proof(text="Its built copy is for another Python." if built else "It has no built copy.")
     return Finding(
         kind="build_failed",
         statement=f"`{module}` is built from the project's own sources, and it has not been built.",
         advice=advice,
         remedy=Remedy(name=module, maker=builder, folder=folder_of(builder or origin), at=case.at),
-        evidence=[proof, Proof(text=f"It is built from {origin}.", at=Location(path=origin))],
+        evidence=[proof, Proof(text=f"It is built from {origin}.", at=Location(path=origin)), copy],
     )
 
 

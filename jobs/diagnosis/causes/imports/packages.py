@@ -133,7 +133,7 @@ def _missing(case: Case, module: str, proof: Proof) -> Finding:
     providers = _providers(case, module)
     remedy = Remedy(name=module, at=case.at)
     if not providers:
-        return _unknown(module, proof, remedy)
+        return _declared_by_address(case, module, proof) or _unknown(module, proof, remedy)
     evidence, against = _installed_proofs(case, providers)
     declared = [each for name in providers for each in case.declarations(name)]
     # A README's `pip install` line is advice, not a manifest.
@@ -177,6 +177,23 @@ def _installed_proofs(case: Case, providers: list[str]) -> tuple[list[Proof], li
 def _requirement(declared: Declared) -> str:
     extras = f"[{','.join(declared.extras)}]" if declared.extras else ""
     return f"{declared.name}{extras}" + (f" @ {declared.url}" if declared.url else declared.specifier)
+
+
+def _declared_by_address(case: Case, module: str, proof: Proof) -> Finding | None:
+    """A manifest's line that gives only the address of a repository named after the module."""
+    address = re.compile(rf"(?i)git\+\S+/{module.replace('_', '[-_]')}(?:\.git)?/?(?:[@#]\S*)?(?!\S)")
+    for line in (line for manifest in case.scan.manifests for line in manifest.unread):
+        if match := address.search(line.text):
+            return Finding(
+                kind="module_declared_missing",
+                statement=f"The code needs `{module}`. {line.at} declares it, but it is not installed.",
+                advice=f"Install it from `{match[0]}`, not from the index.",
+                package=module,
+                confirmed=False,
+                remedy=Remedy(name=module, at=case.at),
+                evidence=[proof, Proof(text=f"{line.at} asks for {match[0]}.", at=line.at)],
+            )
+    return None
 
 
 def _unknown(module: str, proof: Proof, remedy: Remedy) -> Finding:

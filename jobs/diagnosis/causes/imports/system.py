@@ -38,12 +38,17 @@ def system_library(case: Case) -> Iterator[Finding]:
     if _CUDA.match(name):
         advice = f"Install the CUDA release that provides {name}, or a build made for the CUDA that is here."
         against.append(Proof(text="It is part of CUDA, so the build may be for another CUDA or need a GPU."))
+    elif name == "DLL":
+        advice = (
+            "Install Microsoft's Visual C++ Redistributable, and any CUDA that the package was built for."
+        )
+        against.append(Proof(text="Windows does not say which DLL, and a mismatched build fails alike."))
     elif package := _debian_package(name):
         advice = f"Install it: on Debian or Ubuntu, `apt-get install {package}`."
         evidence.append(Proof(text=f"{name} comes with the system package {package}, not from pip."))
     yield Finding(
         kind="system_library_missing",
-        statement=f"The system does not have {name}, which a package loads.",
+        statement=f"A package loads a library that the system does not have: {name}.",
         advice=advice,
         remedy=Remedy(name=name, at=case.at),
         evidence=evidence,
@@ -66,6 +71,8 @@ def _debian_package(library: str) -> str | None:
 def program(case: Case) -> Iterator[Finding]:
     if sign := decisive_sign(case, "imports.wrapped_program", "imports.shell_program"):
         yield _program(case, captured(sign.match), sign, [])
+    elif sign := decisive_sign(case, "imports.no_decoder"):
+        yield _program(case, "ffmpeg", sign, [])
     elif (sign := decisive_sign(case, "imports.spawn")) and started_a_program(case):
         yield _program(case, sign.match["name"] or _spawned(case), sign, [])
     elif (sign := any_sign(case, "imports.shell_program")) and case.fault and case.fault.type in _AFTERMATH:
