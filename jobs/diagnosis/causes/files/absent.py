@@ -39,7 +39,7 @@ def absent_path(case: Case) -> Iterator[Finding]:
 def _found_it_empty(sought: Sought, finding: Finding) -> bool:
     """The folder was found all right: the complaint is about what it holds."""
     complaint = decisive_sign(sought.case, "files.empty", "files.no_checkpoint", "files.said_absent")
-    actual = finding.remedy.actual
+    actual = finding.remedy.actual or ""
     return bool(complaint) and actual not in sought.tree and actual not in sought.filled_folders
 
 
