@@ -4,15 +4,16 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from jobs.diagnosis.logs.context import source_context
 from pydantic_core import to_jsonable_python
 
 from audit.models import Entry
 from audit.verification import Verification
 from jobs.diagnosis.facts import Candidate, Machine
+from jobs.diagnosis.logs.context import source_context
 from jobs.diagnosis.machine.compatibility import cuda_check, python_check
 from jobs.models import Approval, Cause, Command, Diagnosis, Run
 from jobs.verdict.facts import Comparison
+from jobs.workflows.levels import levels_of
 from projects.models import Project, Snapshot
 from projects.scan.facts import Scan
 
@@ -57,6 +58,7 @@ def run_result(run: Run) -> Json:
         comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
         cause=cause_of(run),
         repairs=[],
+        levels=levels_of(run) if run.workflow == "validate" else [],
         outcome=assessment.outcome if assessment else None,
         metrics=assessment.finals if assessment else [],
         notes=verdict.notes if verdict else [],

@@ -93,6 +93,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "runfix_web.console.templatetags.console",
                 "runfix_web.console.templatetags.diagnoses",
+                "runfix_web.console.templatetags.validations",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

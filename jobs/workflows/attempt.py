@@ -35,7 +35,7 @@ def attempt_experiment(
 ) -> Attempt:
     assert plan.command
     name = f"attempt/{number}"
-    attempt = _open(journal, name, number, snapshot, environment)
+    attempt = open_attempt(journal, name, number, snapshot, environment)
     for index, step in enumerate(plan.prepare, 1):
         permit(journal, f"{name}/prepare/{index}/permit", cards.execute(journal.run, plan))
         job = job_for(attempt, plan, step, Command.Kind.PREPARE, f"Preparation step {index}")
@@ -67,7 +67,9 @@ def attempt_experiment(
     return attempt
 
 
-def _open(journal: Journal, name: str, number: int, snapshot: Snapshot, environment: Environment) -> Attempt:
+def open_attempt(
+    journal: Journal, name: str, number: int, snapshot: Snapshot, environment: Environment
+) -> Attempt:
     attempt = Attempt(run=journal.run, number=number)
 
     def clone() -> Provenance:

@@ -22,7 +22,7 @@ from jobs.planning.entries import entry_files
 from jobs.planning.facts import Plan, PlannedCommand
 from jobs.planning.planner import make_plan
 from jobs.workflows import cards
-from jobs.workflows.attempt import _open as open_attempt
+from jobs.workflows.attempt import open_attempt
 from jobs.workflows.diagnose import explain, told
 from jobs.workflows.environment import provide_environment
 from jobs.workflows.launching import job_for

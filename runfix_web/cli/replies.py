@@ -8,6 +8,7 @@ from runfix_web.cli.output import ExitCode, Reply, failure
 from runfix_web.cli.views.diagnoses import diagnosis_view
 from runfix_web.cli.views.runs import run_view
 from runfix_web.cli.views.scans import scan_view
+from runfix_web.cli.views.validations import validation_view
 
 _FAULTS = ("internal_error", "workers_lost")
 
@@ -31,7 +32,8 @@ def outcome(run: Run) -> Reply:
 
 def report(run: Run, exit_code: ExitCode = ExitCode.DONE) -> Reply:
     result = results.run_result(run) | {"next": _next_command(run)}
-    return Reply(result, run_view(result), exit_code)
+    view = validation_view if run.workflow == "validate" else run_view
+    return Reply(result, view(result), exit_code)
 
 
 def _exit_code(run: Run) -> ExitCode:
@@ -39,7 +41,9 @@ def _exit_code(run: Run) -> ExitCode:
         return ExitCode.WAITING
     wanted = Level.REPRODUCED if run.request.targets else Level.COMPLETED
     enough = list(Level)[list(Level).index(wanted) :]
-    done = run.state == Run.State.FINISHED and (run.reason == "plan_only" or run.level in enough)
+    done = run.state == Run.State.FINISHED and (
+        run.reason in ("plan_only", "validated") or run.level in enough
+    )
     return ExitCode.DONE if done else ExitCode.NO
 
 

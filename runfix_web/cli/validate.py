@@ -36,7 +36,6 @@ def validate(
     from jobs.planning.facts import Permission, Request
     from runfix_web.cli.attending import attend
     from runfix_web.cli.replies import outcome
-    from runfix_web.cli.views.validations import with_levels
 
     allowed: dict[Permission, bool] = {"execution": execution, "install": install}
     request = Request(
@@ -47,5 +46,4 @@ def validate(
         sandbox=sandbox,
         allow=[permission for permission, given in allowed.items() if given],
     )
-    run = attend(actor, validations.validate(actor, source, request), context.obj, quiet)
-    return with_levels(run, outcome(run))
+    return outcome(attend(actor, validations.validate(actor, source, request), context.obj, quiet))

@@ -73,6 +73,8 @@ def run_status(run: Run) -> Status:
         return Status(tones.get(run.state, "idle"), label)
     if run.workflow == "diagnose":
         return Status("idle", "Diagnosed")
+    if run.workflow == "validate":
+        return Status("good", "Validated") if run.reason == "validated" else Status("bad", "Not validated")
     if run.level == Level.REPRODUCED:
         return Status("good", "Reproduced")
     if run.level in (Level.PLAN_READY, Level.EXECUTED) and not run.request.plan_only:

@@ -1,26 +1,13 @@
 from rich.console import RenderableType
 from rich.text import Text
 
-from jobs.diagnosis.validation.facts import LABELS, holds
-from jobs.models import Run
-from jobs.workflows.levels import levels_of
-from runfix_web.cli.output import ExitCode, Reply, plain
+from jobs.diagnosis.validation.facts import LABELS
+from runfix_web.cli.output import plain
 from runfix_web.cli.views.approvals import card_view
 from runfix_web.cli.views.parts import Result, blocks, copyable, mark, sourced, table
 
 
-def with_levels(run: Run, reply: Reply) -> Reply:
-    """A run's answer, with a validation's levels in place of the ladder of reproduction."""
-    if "error" in reply.data:
-        return reply
-    levels = levels_of(run)
-    result = {**reply.data, "verdict": None, "why_not_higher": None}
-    result["levels"] = [level.model_dump(mode="json") for level in levels]
-    valid = run.state == Run.State.FINISHED and holds(levels)
-    return Reply(result, _view(result), ExitCode.DONE if valid else reply.exit_code)
-
-
-def _view(run: Result) -> RenderableType:
+def validation_view(run: Result) -> RenderableType:
     rows = [(level["level"], _status(level["status"]), _story(level)) for level in run["levels"]]
     return blocks(
         plain(f"Run {run['run']} · {run['project']['name']}", "bold"),

@@ -84,3 +84,10 @@ def test_gpus(tmp_path, monkeypatch, cards, torch, expected):
     script_nvidia_smi(monkeypatch, tmp_path / "bin", *cards)
     run = validated(paper_with(tmp_path, "import torch\n"), python_with_torch(tmp_path / "env", torch))
     assert marks(run)[2:] == expected
+
+
+def test_the_console_shows_the_levels(paper, client):
+    run = validated(paper)
+    client.force_login(run.requested_by)
+    page = client.get(f"/runs/{run.pk}/", HTTP_HOST="localhost", follow=True).text
+    assert (page.count("Passed</span>"), page.count("Not run</span>")) == (3, 3)
