@@ -57,15 +57,15 @@ def lifetimes(tables: Sequence[dict[str, Scope]]) -> Iterator[tuple[str, Span, l
         known = [scope for scope in scopes if scope]
         public = set[str]().union(*(scope.public for scope in known))
         constant = public.intersection(*(scope.present for scope in known))
-        submodules = set[str]().union(*(scope.submodules for scope in known))
         spans = defaultdict(list)
         for name in sorted(public - constant):
-            spans[_span(scopes, name, name in submodules)].append(name)
+            spans[_span(scopes, name)].append(name)
         yield from ((path, span, names) for span, names in spans.items() if span != (None, None))
 
 
-def _span(scopes: list[Scope | None], name: str, is_module: bool) -> Span:
+def _span(scopes: list[Scope | None], name: str) -> Span:
     """Doubt widens a lifetime: each end needs a release that surely lacks the name."""
+    is_module = all(name in scope.submodules for scope in scopes if scope and name in scope.present)
     seen = [scope.has(name, is_module) if scope else None for scope in scopes]
     present = [position for position, state in enumerate(seen) if state]
     first, last = present[0], present[-1]

@@ -49,8 +49,6 @@ class Linker:
                 is_open |= self._import_all(space, self.absolute(name, star))
         for outline in reversed(module.outlines):
             space.bindings |= {key: (name, value) for key, value in outline.names.items()}
-        for outline in module.outlines:
-            space.bindings |= dict.fromkeys(outline.exported - space.bindings.keys(), (name, None))
         return is_open
 
     def _import_all(self, space: Namespace, source: str) -> bool:

@@ -11,7 +11,7 @@ from jobs.diagnosis.knowledge.derive.wheels import Module, is_test, matches
 
 _DEEPEST_PATH = 5
 # The members of a base with more heirs than this are recorded on the base alone.
-_MOST_HEIRS = 8
+_MOST_HEIRS = 16
 
 
 @dataclass(slots=True)
@@ -60,6 +60,7 @@ class _Walk:
             self._children[parent].add(child)
         outlines = [outline for module in modules.values() for outline in module.outlines]
         self._patched = frozenset[str]().union(*(outline.patched for outline in outlines))
+        self._strings = frozenset[str]().union(*(outline.strings for outline in outlines))
         self._generated = frozenset[str]().union(*(outline.generated for outline in outlines))
 
     def run(self) -> Surface:
@@ -104,7 +105,7 @@ class _Walk:
             is_open=space.is_open,
             uncertain=(self._patched, *(outline.strings for outline in module.outlines)),
             submodules=children,
-            lists_all_submodules=module.is_package and not redirects,
+            lists_all_submodules=module.is_package and (not redirects or matches(name, self._library.tabled)),
         )
 
     def _is_offered(self, name: str, key: str) -> bool:
@@ -129,9 +130,11 @@ class _Walk:
         outlines = [o for home in {a.module for a in lineage} for o in self._modules[home].outlines]
         assigned = (self._patched, *(outline.own_attributes for outline in outlines))
         mentioned = (self._generated, *(outline.strings for outline in outlines))
+        # A class that calls `setattr` may be handed the names by any other file.
+        hinted = (*mentioned, self._strings) if any(outline.generated for outline in outlines) else mentioned
         is_tabled = any(matches(f"{a.module}.{a.name}", self._library.tabled) for a in lineage)
         scope = Scope(
-            members, public, is_open, assigned if is_tabled else assigned + mentioned, hinted=mentioned
+            members, public, is_open, assigned if is_tabled else assigned + mentioned, hinted=hinted
         )
         # A submodule of the same name keeps the path.
         self._surface.names.setdefault(path, scope)

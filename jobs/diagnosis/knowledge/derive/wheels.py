@@ -47,7 +47,9 @@ class WheelReader:
         if listing is None or any(self._lacks(path, key, library) for path, key in listing.items()):
             listing = self.listings[wheel.filename] = self._fetch(wheel, library)
         modules: dict[str, Module] = {}
-        for path in sorted(listing, key=lambda path: (path.endswith(".pyi"), _is_renamed(path, library))):
+        # Beside a renamed folder, the folder of the public name only forwards to it.
+        paths = [path for path in listing if _is_renamed(path, library)] or listing
+        for path in sorted(paths, key=lambda path: path.endswith(".pyi")):
             if name := _module_name(path, library):
                 outline = self.outlines.get(listing[path]) if _is_read(path, library) else None
                 _add(modules, name, path, outline)

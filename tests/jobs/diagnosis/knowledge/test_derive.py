@@ -152,3 +152,7 @@ def test_the_command_writes_a_file_and_keeps_it_when_the_index_fails(index, tmp_
     failed = CliRunner().invoke(app, arguments)
     assert (failed.exit_code, "404" in failed.output) == (1, True)
     assert "gym ..2.0 x" in (tmp_path / "gym.toml").read_text("utf-8")
+
+
+def test_a_name_that_compiled_code_supplies_is_not_new_once_it_is_listed(index):
+    assert rows(index, {"1.0": init(""), "2.0": init("__all__ = ['FloatTensor']")}) == []
