@@ -5,6 +5,7 @@ from jobs.diagnosis.causes.files import rules as files
 from jobs.diagnosis.causes.imports import rules as imports
 from jobs.diagnosis.causes.runtime import rules as runtime
 from jobs.diagnosis.causes.versions import rules as versions
+from jobs.diagnosis.context import in_context
 from jobs.diagnosis.facts import Diagnosis
 from jobs.diagnosis.graph import draw_graph
 from jobs.diagnosis.ranking import rank
@@ -15,7 +16,7 @@ MOST_CANDIDATES = 20
 
 
 def diagnose(case: Case) -> Diagnosis:
-    findings = [finding for rule in RULES for finding in rule(case)]
+    findings = in_context([finding for rule in RULES for finding in rule(case)], case)
     # With it, a cause that is weaker than knowing nothing can't come first.
     if case.failure:
         findings.append(unclassified(case))

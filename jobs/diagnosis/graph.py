@@ -69,7 +69,7 @@ class _Drawing:
         self.edges: dict[tuple[str, str], Edge] = {}
         self._node("project", "", case.name)
         python = case.machine.python or case.python
-        label = f"Python {python}" if python else "Environment"
+        label = f"Python {python}" if python else "Python not known"
         self._edge(PROJECT, "runs_on", self._node("environment", "", label, case.machine.platform or ""))
         if commit := case.state.commit:
             self._edge(PROJECT, "has_revision", self._node("git_revision", "", commit[:12], commit))

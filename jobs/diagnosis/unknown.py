@@ -31,7 +31,23 @@ def unclassified(case: Case) -> Finding:
 
 
 def unknowns(case: Case) -> list[str]:
-    return [f"Not known: {thing}." for thing in _lacking(case)]
+    foreign = ["No frame of the log is a file of this repository. Check that the two belong together."]
+    unread = [each for manifest in case.scan.manifests for each in manifest.unread]
+    return [
+        *(foreign if _log_is_foreign(case) else []),
+        *(
+            f"{each.at} could not be read, so what it asks for is not known: {each.text}"
+            for each in unread[:3]
+        ),
+        *(f"Not known: {thing}." for thing in _lacking(case)),
+    ]
+
+
+def _log_is_foreign(case: Case) -> bool:
+    """It has frames of somebody's project, and none is this one's."""
+    frames = case.fault.frames if case.fault else []
+    scripts = [frame for frame in frames if frame.path.endswith(".py") and not frame.module]
+    return any("ipykernel" not in frame.path for frame in scripts) and not case.own_frame
 
 
 def _lacking(case: Case) -> list[str]:

@@ -12,7 +12,7 @@ from projects.data import Location
 from projects.scan.data import names_data
 from projects.scan.facts import Config
 from projects.scan.knowledge import mentions, names, words_of
-from projects.scan.tree import Tree, evidence, stem_of
+from projects.scan.tree import Tree, evidence, parser_complaint, stem_of
 from projects.text import storable
 
 MAX_CONFIGS = 60
@@ -74,7 +74,7 @@ def _settings(tree: Tree, path: str) -> list[Setting]:
             found = ((keys, leaf, line_of(keys[-1], text)) for keys, leaf in _leaves(value, ()))
         return list(islice(found, MAX_SETTINGS))
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        tree.warn(f"This config could not be read: {' '.join(str(error).split())}", path)
+        tree.warn(f"This config could not be read: {parser_complaint(error)}", path)
         return []
 
 

@@ -35,6 +35,11 @@ def evidence(text: str, path: str, line: int | None = None) -> Evidence:
     return Evidence(text=storable(text)[:400], at=Location(path=path, line=line))
 
 
+def parser_complaint(error: Exception) -> str:
+    """On one line, and without the name that PyYAML gives to text that came from no file."""
+    return " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+
+
 class Tree:
     """Only listed files can be read, and nothing outside the root is listed."""
 

@@ -2,8 +2,10 @@
 
 import gc
 import io
+import os
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
 from typing import Annotated
 
@@ -21,9 +23,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (web.web, web.link, scan.scan, reproduce.reproduce, audit.audit):
-    app.command(epilog=JSON_HELP)(command)
-for command in (diagnose.diagnose, diagnose.analyze, diagnose.diagnose_root_cause, validate.validate):
+_COMMANDS: list[Callable[..., object]] = [
+    web.web,
+    web.link,
+    scan.scan,
+    reproduce.reproduce,
+    diagnose.diagnose,
+    diagnose.analyze,
+    diagnose.diagnose_root_cause,
+    validate.validate,
+    audit.audit,
+]
+for command in _COMMANDS:
     app.command(epilog=JSON_HELP)(command)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
@@ -57,7 +68,11 @@ def main() -> int:
         reply = _answer(arguments if sys.argv[1:] else ["--help"], output)
     if reply is None:
         return ExitCode.DONE
-    output.send(reply)
+    try:
+        output.send(reply)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would try stdout again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return reply.exit_code
 
 

@@ -37,7 +37,9 @@ def python_check(machine: Machine, scan: Scan) -> PythonCheck:
     against = [proof for fits, proof in declared if not fits] + list(_syntax_against(scan, machine.python))
     if against:
         return PythonCheck(
-            compatible=False, summary=f"{python} does not suit this code.", evidence=against[:5]
+            compatible=False,
+            summary=f"{python} does not suit this code. {against[0].text}",
+            evidence=against[:5],
         )
     if declared:
         summary = f"{python} is one that the repository asks for."

@@ -36,7 +36,8 @@ def judge_statically(case: Case, command: PlannedCommand | None) -> Result:
     if problems:
         detail = f"Reading the repository shows {count(len(problems), 'problem')}."
         return Result(status="failed", detail=detail, evidence=problems + doubts)
-    detail = f"Nothing in the manifests or in {count(len(case.files), 'source file')} is likely to break."
+    detail = f"Nothing in the manifests or in {count(len(case.files), 'source file')} is likely to break"
+    detail += f" in the planned environment, on Python {case.python}."
     return Result(status="passed", detail=detail, evidence=doubts)
 
 

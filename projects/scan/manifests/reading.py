@@ -17,7 +17,7 @@ from projects.scan.manifests.prose import read_readme
 from projects.scan.manifests.requirements import read_requirements
 from projects.scan.manifests.setuptools import read_setup_cfg, read_setup_py
 from projects.scan.manifests.tables import read_lock, read_pipfile, read_pyproject
-from projects.scan.tree import Tree, folder_of, join
+from projects.scan.tree import Tree, folder_of, join, parser_complaint
 
 MAX_MANIFESTS = 30
 MAX_DEPTH = 2
@@ -104,7 +104,7 @@ def _read(tree: Tree, path: str) -> Manifest:
     try:
         reader(tree, path, into)
     except _MALFORMED as error:
-        into.skip(f"The file could not be read: {' '.join(str(error).split())}", Location(path=path))
+        into.skip(f"The file could not be read: {parser_complaint(error)}", Location(path=path))
     return _manifest(path, kind, into)
 
 

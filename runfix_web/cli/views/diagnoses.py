@@ -18,7 +18,7 @@ def diagnosis_view(diagnosis: Result) -> RenderableType:
 
 
 def cause_view(cause: Result) -> RenderableType:
-    terms = ", ".join(f"{term['value']:+.2f} {term['label'].lower()}" for term in cause["terms"])
+    terms = ", ".join(f"{term['value']:+.2f} ({term['label'].lower()})" for term in cause["terms"])
     rows = {
         "Do": [plain(cause["advice"], "cyan")],
         "For": list(map(_proof, cause["evidence"])),

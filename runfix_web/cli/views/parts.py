@@ -26,7 +26,11 @@ def facts(rows: Mapping[str, Sequence[Text]]) -> Table | None:
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     for label, lines in rows.items():
-        rest = [plain(f"and {len(lines) - MOST_SHOWN} more", "dim")] if len(lines) > MOST_SHOWN else []
+        rest = (
+            [plain(f"and {len(lines) - MOST_SHOWN} more, which --json lists", "dim")]
+            if len(lines) > MOST_SHOWN
+            else []
+        )
         if lines:
             grid.add_row(label, Text("\n").join([*lines[:MOST_SHOWN], *rest]))
     return grid if grid.row_count else None

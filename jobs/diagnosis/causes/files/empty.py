@@ -10,6 +10,7 @@ from jobs.diagnosis.causes.files.places import Sought
 from jobs.diagnosis.causes.files.roles import holds_weights
 from jobs.diagnosis.facts import Finding, Proof, Remedy
 from projects.scan.facts import DataPath
+from projects.scan.imports import reachable
 from projects.scan.tree import Tree
 
 # These give nothing for an absent path, where other readers raise an error.
@@ -27,8 +28,13 @@ def empty_data(case: Case) -> Iterator[Finding]:
 
 def predicted_data(case: Case) -> Iterator[Finding]:
     downloads = any(file.downloads for file in case.files.values())
+    # Side scripts often want data that the documented experiments do not.
+    documented = [
+        each.script for each in case.scan.commands if each.kind == "run" and each.script in case.files
+    ]
+    code = reachable(case.scan, filter(None, documented)) or case.files
     for each in [] if case.failure or downloads else _lacking(case):
-        if each.at.path not in case.files or any(
+        if each.at.path not in code or any(
             f"{pointer.path}/".startswith(f"{each.path}/") for pointer in case.scan.lfs_pointers
         ):
             continue

@@ -94,7 +94,7 @@ def _finding(case: Case, confusion: Confusion, evidence: list[Proof]) -> Finding
     return Finding(
         kind="wrong_package",
         statement=f"{wrong} is not the one that the code means: it needs {meant or confusion.source}.",
-        advice=f"Uninstall it, drop it from the requirements, and install {meant or 'the right one'}.",
+        advice=f"Install {meant or 'the right one'} in its place, in the requirements too.",
         package=meant,
         requirement=meant,
         confirmed=meant is not None,

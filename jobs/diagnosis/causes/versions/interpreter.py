@@ -126,7 +126,7 @@ def _syntax(case: Case, fault: Fault) -> Iterator[Need]:
 
 def _needs_of_syntax(path: str, source: SourceFile) -> Iterator[Need]:
     if old := source.python2:
-        yield Need(_PYTHON_2, "Python 2's language", [Proof(**dict(old))], at=old.at)
+        yield Need(_PYTHON_2, "Python 2 syntax or built-ins", [Proof(**dict(old))], at=old.at)
     if source.min_python:
         at = Location(path=path, line=source.min_python_line)
         proof = Proof(text=f"{at} has syntax that came with Python {source.min_python}.", at=at)
