@@ -1,11 +1,11 @@
-"""Tracebacks from rich, IPython, faulthandler and exception groups, reworded as CPython's plain ones."""
+"""Tracebacks from rich, IPython, VS Code, faulthandler and exception groups, reworded as plain ones."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from jobs.diagnosis.logs.lines import HEADER, Line
-from jobs.diagnosis.logs.tracebacks import END
+from jobs.diagnosis.logs.tracebacks import END, is_exception
 
 _BOX_TOP = re.compile(r"\s*[╭┌+][─-]+ Traceback \(most recent call last\)")
 _BOX_ROW = re.compile(r"\s*[│|] ?(.*?)[│|]?$")
@@ -27,6 +27,9 @@ _CELL_SIGN = re.compile(
     r"\s*(?:-+> *\d+ |File [^\"]+:\d|Cell In ?\[|\w+ +Traceback \(most recent call last\)$)"
 )
 _CELL_CONTEXT = re.compile(r"\s*(?:\d+(?: |$)|\(\.\.\.\)|\[\.\.\. skipping)")
+
+_DEBUGGER_HEADER = re.compile(r"\s*Exception has occurred: ([\w.]+)")
+_DEBUGGER_FRAME = re.compile(r'\s*File "')
 
 _GROUP_HEADER = "Exception Group Traceback"
 _GROUP_MARGIN = re.compile(r"\s*(?:\|(?: |$)|\+ Exception Group )")
@@ -54,6 +57,23 @@ def from_rich(lines: Iterable[Line]) -> Iterator[Line]:
                 yield line
             rows = []
     yield from _box_frames(rows)
+
+
+def unwrapped(lines: list[Line]) -> list[Line]:
+    """Rich folds the message under its box at the box's width."""
+    joined: list[Line] = []
+    width = filled = 0
+    for line in lines:
+        words = line.text.split(maxsplit=1)
+        if filled and words and filled + len(words[0]) >= width and not is_exception(line.text):
+            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text} {line.text}")
+            filled = len(line.text)
+            continue
+        boxed = joined and _BOX_BOTTOM.match(joined[-1].text) and is_exception(line.text)
+        width = len(joined[-1].text) if boxed else 0
+        filled = len(line.text) if len(line.text) <= width else 0
+        joined.append(line)
+    return joined
 
 
 def _box_frames(rows: list[Line]) -> Iterator[Line]:
@@ -96,6 +116,31 @@ def _marked_line(following: list[Line]) -> tuple[str | None, str]:
         if marked := _CELL_MARKED.match(line.text):
             return marked[1], marked[2] or ""
     return None, ""
+
+
+def from_debugger(lines: list[Line]) -> list[Line]:
+    """VS Code shows the type, the message, then the frames from the innermost outwards."""
+    start = next((place for place, line in enumerate(lines) if _DEBUGGER_HEADER.match(line.text)), None)
+    if start is None or not (named := _DEBUGGER_HEADER.match(lines[start].text)):
+        return lines
+    rest = lines[start + 1 :]
+    message = list(takewhile(lambda line: line.text and not _DEBUGGER_FRAME.match(line.text), rest))
+    stack = list(takewhile(lambda line: line.text.startswith((" ", 'File "')), rest[len(message) :]))
+    frames: list[list[Line]] = [[]]
+    for line in stack:
+        if _DEBUGGER_FRAME.match(line.text):
+            frames.append([])
+        frames[-1].append(line)
+    first = message[0] if message else lines[start]._replace(text="")
+    return [
+        *lines[:start],
+        lines[start]._replace(text=HEADER),
+        *(line for frame in reversed(frames) for line in frame),
+        first._replace(text=f"{named[1]}: {first.text}"),
+        *message[1:],
+        first._replace(text=END),
+        *rest[len(message) + len(stack) :],
+    ]
 
 
 def from_groups(lines: list[Line]) -> list[Line]:

@@ -6,7 +6,14 @@ from pathlib import Path
 from jobs.diagnosis.facts import Failure, Fault, LogLine
 from jobs.diagnosis.logs.choosing import first_real_fault
 from jobs.diagnosis.logs.circumstances import argv_of, ending_of, python_of, signal_of
-from jobs.diagnosis.logs.dialects import from_faulthandler, from_groups, from_ipython, from_rich
+from jobs.diagnosis.logs.dialects import (
+    from_debugger,
+    from_faulthandler,
+    from_groups,
+    from_ipython,
+    from_rich,
+    unwrapped,
+)
 from jobs.diagnosis.logs.lines import Line, read_lines
 from jobs.diagnosis.logs.mapping import Mapper
 from jobs.diagnosis.logs.patterns import says
@@ -16,7 +23,16 @@ from jobs.diagnosis.logs.tracebacks import Chain, read_chains
 HEAD_LINES, TAIL_LINES, TROUBLED_LINES, NEAR_FAULT_LINES = 200, 600, 400, 100
 MOST_WARNINGS, MOST_RELATED = 100, 20
 
-_DIALECTS = (from_groups, from_rich, from_pytest, from_unittest, from_ipython, from_faulthandler)
+_DIALECTS = (
+    from_groups,
+    from_debugger,
+    unwrapped,
+    from_rich,
+    from_pytest,
+    from_unittest,
+    from_ipython,
+    from_faulthandler,
+)
 
 
 def read_failure(log: Path, tree: Path) -> Failure:

@@ -28,12 +28,28 @@ def absent_path(case: Case) -> Iterator[Finding]:
     sought, proof = Sought(case, captured(sign.match).rstrip(".,:") or "."), proof_of(case, sign)
     if started_a_program(case) or sought.path.endswith(_LIBRARIES):
         return
-    if sign.signature.id == "files.shell_write" or is_written(case):
+    if sign.signature.id == "files.shell_write" or is_written(case, sought.path):
         yield _unwritable(sought, proof, bool(_NAMES_THE_FOLDER.search(sign.match[0])))
     elif (finding := _from_elsewhere(sought, proof)) and not _found_it_empty(sought, finding):
         yield finding
     else:
-        yield missing_input(sought, proof, holds_weights(case, sought.path))
+        yield _mistyped(sought, proof) or missing_input(sought, proof, holds_weights(case, sought.path))
+
+
+def _mistyped(sought: Sought, proof: Proof) -> Finding | None:
+    """The command gave the path, and the repository has that file somewhere else."""
+    case = sought.case
+    argv = case.argv or (case.failure.argv if case.failure else [])
+    actual = sought.same_ending() if any(word.rpartition("=")[2] == sought.spelt for word in argv) else None
+    if not actual or actual not in sought.tree:
+        return None
+    return Finding(
+        kind="bad_arguments",
+        statement=f"The command passes {sought.spelt}, but that file is elsewhere.",
+        advice=f"Pass the path to the repository's {actual} instead.",
+        remedy=Remedy(path=sought.spelt, actual=actual, at=case.at),
+        evidence=[proof, Proof(text=f"{actual} is in the repository.", at=Location(path=actual))],
+    )
 
 
 def _found_it_empty(sought: Sought, finding: Finding) -> bool:
@@ -131,9 +147,8 @@ def missing_input(sought: Sought, proof: Proof, weights: bool) -> Finding:
         statement, advice = f"{shown} is made by {maker}, which has not been run.", f"Run {maker} first."
     else:
         source = None
-        how = (
-            "Download the released weights, or train them," if weights else "Get the data as the README says,"
-        )
+        data = "Get the data as the README says," if case.scan.readme else "Get the data from the authors,"
+        how = "Download the released weights, or train them," if weights else data
         advice = f"{how} and put {'them' if weights else 'it'} at {shown}."
     finding = (
         Proof(text=statement, at=Location(path=source))

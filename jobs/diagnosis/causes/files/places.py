@@ -72,7 +72,19 @@ class Sought:
         scripts = [*self.case.entry_files, *self.frame_files]
         readme = [command.cwd for command in self.case.scan.commands if command.script in scripts]
         above = [str(parent) for script in scripts for parent in PurePosixPath(script).parents]
-        return [folder for folder in dict.fromkeys([*readme, *above, "."]) if folder != self.case.cwd]
+        folders = dict.fromkeys([*readme, *above, ".", *self._launcher_folders])
+        return [folder for folder in folders if folder != self.case.cwd]
+
+    @cached_property
+    def _launcher_folders(self) -> list[str]:
+        """The folders whose shell scripts start the failing script by a path relative to themselves."""
+        return [
+            folder_of(path)
+            for path in self.tree.sizes
+            if path.endswith(".sh")
+            for word in self.tree.text(path).split()
+            if word.endswith(".py") and join(folder_of(path), word) in self.frame_files[:1]
+        ]
 
     def found_from(self, path: str) -> str | None:
         """A folder from which the relative path leads somewhere."""

@@ -31,12 +31,12 @@ def _words() -> dict[str, set[str]]:
     return {name: set(words.split()) for name, words in lists.items()}
 
 
-def is_written(case: Case) -> bool:
-    if not case.fault:
-        return False
-    frames = case.fault.frames
-    if _WRITING_WORDS.search(case.fault.message):
+def is_written(case: Case, path: str) -> bool:
+    frames = case.fault.frames if case.fault else []
+    if case.fault and _WRITING_WORDS.search(case.fault.message):
         return True
+    if not frames:
+        return _only_written(case, posixpath.basename(path))
     # Copying reads and writes, and only its own last line tells which failed.
     if frames and _COPYING.fullmatch(frames[-1].function or ""):
         return "dst" in frames[-1].code and "src" not in frames[-1].code.replace("fsrc", "")
@@ -45,6 +45,14 @@ def is_written(case: Case) -> bool:
     return bool(
         _WRITING_CALL.search(" ".join([_own_statement(case), *(frame.code for frame in inner)]))
     ) or any(_WRITING_FUNCTION.fullmatch(frame.function or "") for frame in inner if not frame.file)
+
+
+def _only_written(case: Case, name: str) -> bool:
+    """With no traceback, the lines that spell the file's name tell."""
+    tree, spelt = Tree(case.tree), re.compile(rf"""["'/]{re.escape(name)}["']""")
+    texts = (tree.text(path) for path in case.files if path in tree)
+    lines = [line for text in texts for line in text.split("\n") if spelt.search(line)]
+    return bool(lines) and all(_WRITING_CALL.search(line) for line in lines)
 
 
 def _own_statement(case: Case) -> str:

@@ -9,6 +9,7 @@ from jobs.diagnosis.case import Case
 from jobs.diagnosis.causes.files.clues import any_sign, decisive_sign, proof_of, was_unpickling
 from jobs.diagnosis.causes.imports.knowledge import known
 from jobs.diagnosis.causes.imports.wanted import Wanted
+from jobs.diagnosis.causes.runtime.signs import stopped_run, went_on
 from jobs.diagnosis.facts import Finding, Proof, Remedy
 from projects.data import Location
 from projects.scan.distributions import known_prefix, modules_of, providers_of
@@ -53,12 +54,7 @@ def swallowed_import(case: Case) -> Iterator[Finding]:
 def optional_package(case: Case) -> Iterator[Finding]:
     """A library says in its own words that it needs another."""
     sign = decisive_sign(case, "imports.no_distribution", "imports.optional")
-    if (
-        not sign
-        or not case.fault
-        or decisive_sign(case, "imports.no_module")
-        or any_sign(case, "imports.build")
-    ):
+    if not sign or decisive_sign(case, "imports.no_module") or any_sign(case, "imports.build"):
         return
     name = sign.match["name"]
     spoken = known().spoken.get(name.lower())
@@ -69,10 +65,10 @@ def optional_package(case: Case) -> Iterator[Finding]:
     if any(case.installed(each) for each in _providers(case, module or name)):
         return
     finding = _missing(case, module or name, proof_of(case, sign))
-    if (
-        not case.fault.type.endswith(("ImportError", "NotFoundError", "NotFound"))
-        and case.machine.packages is None
-    ):
+    of_import = case.fault and case.fault.type.endswith(("ImportError", "NotFoundError", "NotFound"))
+    if not case.fault and (not stopped_run(case, sign) or went_on(case, sign)):
+        return
+    if not of_import and case.machine.packages is None:
         doubt = Proof(text="The error is not an import's, and the installed packages are not known.")
         finding = finding.model_copy(update={"against": [doubt]})
     yield finding
@@ -148,7 +144,8 @@ def _missing(case: Case, module: str, proof: Proof) -> Finding:
     else:
         kind = "module_missing_undeclared"
         declaration = Proof(text=f"{package} provides `{module}`, and no manifest declares it.")
-        statement = f"The code needs `{module}` from {package}, which is neither declared nor installed."
+        needed = f"`{module}`" if module == package else f"`{module}` from {package}"
+        statement = f"The code needs {needed}, which is neither declared nor installed."
         advice = f"Install `{requirement}`, and add it to the requirements."
     if against:
         advice += " Use `python -m pip`, with the same `python` that runs the code."

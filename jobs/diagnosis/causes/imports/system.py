@@ -98,11 +98,11 @@ def _program(case: Case, name: str, sign: Sign, against: list[Proof]) -> Finding
         evidence.append(Proof(text=f"It is started by way of {case.at}.", at=case.at))
     package = known().programs.get(name.lower())
     source = f" (the Debian package is {package})" if package else ""
-    shown = f"`{name}`" if name else "that the code starts"
+    shown = f"`{name}`" if name else f"that {case.at or 'the code'} starts"
     return Finding(
         kind="program_missing",
         statement=f"The program {shown} is not installed, or is not on PATH.",
-        advice=f"Install the program {shown}{source}, and put its folder on PATH.",
+        advice=f"Install it{source}, and put its folder on PATH.",
         remedy=Remedy(name=name or None, at=case.at),
         evidence=evidence,
         against=against,

@@ -11,6 +11,7 @@ _ALWAYS_FATAL = ("job_memory", "old_compiler", "no_gtk_display")
 _SURVIVED = re.compile(
     r"(?i)(?<![-_])(?:warning|\b(?:warn|retry|retrying|falling back|skipping|ignored|ignoring))\b"
     r"|(?-i:(?:^|: )[WI](?:\d{4})? )"
+    r"|failed call to cuInit"  # TensorFlow goes on with the CPU.
 )
 
 

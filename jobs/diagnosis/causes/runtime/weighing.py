@@ -19,6 +19,7 @@ from jobs.diagnosis.signatures import Sign
 
 _LOADS_WEIGHTS = r"load_state_dict|load_weights|set_weights|load_checkpoint|saver\.restore|_load_pretrained"
 _STARTS_WORKERS = r"multiprocessing|concurrent[/\\]futures|joblib|dataloader\.py"
+_PICKLES_BY_ITSELF = r"dump|save|copy|\bloads?\b|cache"
 
 Weigher = Callable[[Case, Sign, Finding], Finding | None]
 
@@ -42,12 +43,19 @@ def _memory(case: Case, sign: Sign, finding: Finding) -> Finding | None:
 
 
 def _disk(case: Case, sign: Sign, finding: Finding) -> Finding | None:
-    return None if fatal(case, "shared_memory") else finding
+    if fatal(case, "shared_memory"):
+        return None
+    if is_a(sign, "failed_write") and not seen(case, "full_listing"):
+        return _amended(finding, doubt="A failing disk or a lost network mount gives the same error.")
+    return finding
 
 
 def _permission(case: Case, sign: Sign, finding: Finding) -> Finding | None:
     if fatal(case, "wandb_key", "aws_key", "gated_model"):
         return None
+    if is_a(sign, "denied_path") and (path := finding.remedy.path or "").endswith(".sh"):
+        statement = f"The script `{path}` is not marked as executable, or this user may not read it."
+        return _amended(finding, statement=statement, advice=f"Run `chmod +x {path}`.")
     if "used by another process" in sign.match.string:
         return _amended(finding, doubt="Another process holds the file open, so permissions may be in order.")
     return finding
@@ -118,7 +126,9 @@ def _shapes(case: Case, sign: Sign, finding: Finding) -> Finding | None:
 
 def _workers(case: Case, sign: Sign, finding: Finding) -> Finding | None:
     if is_a(sign, "unpicklable") and sign.decisive and not raised_through(case, _STARTS_WORKERS):
-        return None
+        if raised_through(case, _PICKLES_BY_ITSELF):
+            return None
+        return _amended(finding, doubt="The log does not show that a worker process was being started.")
     script = next((frame.file for frame in (case.fault.frames if case.fault else []) if frame.file), None)
     file = case.scan.files.get(script or "")
     if is_a(sign, "no_main_guard") and file and file.main_guard is None:

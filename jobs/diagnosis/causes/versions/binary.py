@@ -1,14 +1,17 @@
 """Compiled packages that were built against another release of each other."""
 
+import re
 from collections.abc import Iterator
 
 from jobs.diagnosis.case import Case
 from jobs.diagnosis.causes.versions.blame import Blame
-from jobs.diagnosis.causes.versions.packages import caller, installed_proof, library_of
+from jobs.diagnosis.causes.versions.packages import caller, installed_proof, library_of, provider
 from jobs.diagnosis.causes.versions.ranges import release_of
 from jobs.diagnosis.causes.versions.tables import tables
 from jobs.diagnosis.facts import Finding, Proof, Remedy
 from jobs.diagnosis.signatures import Sign
+
+_INSTALLED_BINARY = re.compile(r"-packages[/\\](\w+)\S{0,200}\.(?:so|pyd|dylib)\b")
 
 
 def _sign(case: Case, name: str, *, decisive: bool = True) -> Sign | None:
@@ -55,9 +58,9 @@ def torch_companion(case: Case) -> Iterator[Blame]:
     for package, series in tables().torch_companions.items():
         wanted = series.get(f"{torch.major}.{torch.minor}")
         if wanted and package in involved:
-            pairing = f"torch {torch} goes with {package} {wanted}."
-            evidence = [sign.proof, Proof(text=pairing)]
-            yield Blame(package, "too_new", f"=={wanted}.*", evidence, reason=pairing, binary=True)
+            evidence = [sign.proof, Proof(text=f"torch {torch} goes with {package} {wanted}.")]
+            reason = "It was built for another release of torch."
+            yield Blame(package, "too_new", f"=={wanted}.*", evidence, reason=reason, binary=True)
 
 
 def foreign_build(case: Case) -> Iterator[Finding]:
@@ -67,13 +70,22 @@ def foreign_build(case: Case) -> Iterator[Finding]:
         return
     host = "torch" if any(name in case.fault.message for name in ("c10", "torch", "2at", "caffe2")) else None
     raisers = (library_of(case, frame) for frame in case.fault.frames[-1:])
-    package = (caller(case, case.fault, host) if host else None) or next(raisers, None)
+    binary = _INSTALLED_BINARY.search(case.fault.message)
+    owner = provider(case, binary[1]) if binary else None
+    package = owner or (caller(case, case.fault, host) if host else None) or next(raisers, None)
+    host = None if package == host else host
     built, against = package or "A compiled extension", host or "the libraries around it"
+    wanted = (
+        f"{host} {case.installed(host)}"
+        if host and case.installed(host)
+        else f"the installed {host or 'libraries'}"
+    )
     yield Finding(
         kind="binary_incompatible",
         statement=f"{built} was built against another release or build of {against}.",
-        advice=f"Install a build of {package or 'it'} that was made for the installed {host or 'libraries'}, "
-        "or build it again from source.",
+        advice=f"Install a build of {package} that was made for {wanted}, or build it from source."
+        if package
+        else f"Delete the extension's `build` folder and compiled files, and build it again for {wanted}.",
         package=package,
         remedy=Remedy(at=case.at),
         evidence=[sign.proof, *installed_proof(case, package or ""), *installed_proof(case, host or "")],

@@ -37,14 +37,17 @@ def worded(case: Case, blame: Blame) -> Finding:
     requirement = f"{package}{blame.specifier}" if blame.specifier else None
     other = "an older" if blame.side == "too_new" else "a newer"
     advice = f"Install `{requirement}`." if requirement else f"Install {other} release of {package}."
+    library = caller(case, case.fault, package) if case.fault else None
     evidence = [*blame.evidence, *installed_proof(case, package)]
     for declared in asked_for(case, package)[:1]:
         evidence.append(declaration_proof(declared))
         if not overlap(declared.specifier, blame.specifier):
             advice += f" Change {declared.at} to match."
+    if library and blame.side == "too_new" and not asked_for(case, library):
+        advice += f" A newer {library} may do instead."
     return Finding(
         kind="binary_incompatible" if blame.binary else f"dependency_{blame.side}",
-        statement=f"{_statement(case, blame)} {blame.reason}".strip(),
+        statement=f"{_statement(case, blame, library)} {blame.reason}".strip(),
         advice=advice,
         package=package,
         requirement=requirement,
@@ -54,15 +57,16 @@ def worded(case: Case, blame: Blame) -> Finding:
     )
 
 
-def _statement(case: Case, blame: Blame) -> str:
+def _statement(case: Case, blame: Blame, library: str | None) -> str:
     version = case.installed(blame.package)
     unknown = f"The installed {blame.package}" if case.failure else f"A freshly installed {blame.package}"
     subject = f"{blame.package} {version}" if version else unknown
-    library = caller(case, case.fault, blame.package) if case.fault else None
     user = f"{library} {case.installed(library) or ''}".strip() if library else "this code"
     if blame.binary:
         return f"{subject} does not fit the compiled code of {user if library else 'another package'}."
     at = blame.at or case.at
     where = f" at {at}" if at and not library else ""
     use = f", which uses `{blame.api}`" if blame.api else ""
+    if blame.api and not (library or at):
+        user, use = "the code", f" that uses `{blame.api}`"
     return f"{subject} is {blame.side.replace('_', ' ')} for {user}{use}{where}."

@@ -14,7 +14,8 @@ from jobs.diagnosis.causes.versions.wordings import wordings
 from jobs.diagnosis.facts import Fault, Proof
 from jobs.diagnosis.knowledge.api import released, version_at
 
-_STALE = timedelta(days=540)
+_STALE = timedelta(days=365)
+_FIRST_RELEASES = "<0.3"
 
 
 def from_circumstances(case: Case) -> Iterator[Blame]:
@@ -30,8 +31,8 @@ def from_circumstances(case: Case) -> Iterator[Blame]:
         side, specifier, proof = dated
         evidence.append(proof)
     else:
-        side = "too_old" if _lags_behind(case, package) else "too_new"
-        specifier = _away_from(case.installed(package), side)
+        # Only the direction is guessed: a bound would be made up.
+        side, specifier = "too_old" if _lags_behind(case, package) else "too_new", ""
         against.append(Proof(text="Nothing dates the code, so the release that it needs may lie either way."))
     yield Blame(package, side, specifier, evidence, against, api=subject.label)
 
@@ -93,21 +94,18 @@ def _by_other_uses(case: Case, package: str) -> tuple[Side, str, Proof] | None:
 
 
 def _lags_behind(case: Case, package: str) -> bool:
-    """It is much older than the packages around it, and nobody asked for that."""
+    """It is held back, is one of the library's first releases, or is much older than its neighbours."""
+    installed, asked = case.installed(package), asked_for(case, package)
+    # A pinned release can't have drifted forward, so it is what uses it that moved.
+    if any(pins_exactly(each.specifier) and admits(each.specifier, installed) for each in asked):
+        return True
+    if admits(_FIRST_RELEASES, installed):
+        return True
     own = _installed_on(case, package)
     others = [day for name in case.machine.packages or () if (day := _installed_on(case, name))]
-    return bool(own and not asked_for(case, package) and median_low(others) - own > _STALE)
+    return bool(own and not asked and median_low(others) - own > _STALE)
 
 
 def _installed_on(case: Case, package: str) -> date | None:
     release = release_of(case.installed(package))
     return released(package, str(release)) if release else None
-
-
-def _away_from(installed: str | None, side: Side) -> str:
-    release = release_of(installed)
-    if release is None:
-        return ""
-    if side == "too_old":
-        return f">={release.major}.{release.minor + 1}"
-    return f"<{release.major}.{release.minor}" if release.major or release.minor else f"<{release}"

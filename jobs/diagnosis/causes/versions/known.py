@@ -70,17 +70,24 @@ def from_changelogs(case: Case) -> Iterator[Blame]:
         if change.package == "python":
             continue
         package = variant(case, canonicalize_name(change.package))
-        absent = case.machine.packages and not case.installed(package) and package not in _NOT_FROZEN
         yield Blame(
             package,
             change.side,
             change.specifier,
             [words, Proof(text=change.summary, source=change.source)],
-            [Proof(text=f"{package} is not among the installed packages.")] if absent else [],
+            _doubts(case, package),
             api=subject.label if subject else None,
-            reason=change.summary,
             binary=change.binary,
         )
+
+
+def _doubts(case: Case, package: str) -> list[Proof]:
+    if package not in _NOT_FROZEN:
+        absent = case.machine.packages and not case.installed(package)
+        return [Proof(text=f"{package} is not among the installed packages.")] if absent else []
+    builds = [sign for sign in case.signs if sign.signature.id == "imports.build"]
+    doubt = f"A package was being built, and pip gives a build its own copy of {package}."
+    return [Proof(text=doubt, log_line=sign.log_line) for sign in builds]
 
 
 def from_releases(case: Case) -> Iterator[Blame]:

@@ -87,7 +87,9 @@ def _missing_attribute(case: Case, fault: Fault) -> Subject | None:
         names = _spelt(case, match[1].rpartition(".")[2])
         return Subject(names[0], names) if names else Subject(match[1], [match[1]])
     if not (match := _MEMBER.search(fault.message)):
-        return None
+        # Before 3.12 an enumeration gives only the name of the member that it lacks.
+        names = _spelt(case, fault.message) if fault.message.isidentifier() else []
+        return Subject(names[0], names) if names else None
     owner, attribute = match[1].rpartition(".")[2], match[2]
     if owner == "module":
         names = _spelt(case, attribute)
@@ -105,18 +107,19 @@ def _refused_call(case: Case, fault: Fault) -> Subject | None:
         called, parameter = match[1], None
     else:
         return None
-    callables = _callables(case, fault, re.sub(r"\.(__init__|__new__)$", "", called))
+    callables = _callables(case, fault, re.sub(r"\.(__init__|__new__)$", "", called), parameter)
     if not callables:
         return None
     label = f"{callables[0]}({parameter}=…)" if parameter else f"{callables[0]}()"
     return Subject(label, callables=callables, parameter=parameter)
 
 
-def _callables(case: Case, fault: Fault, called: str) -> list[str]:
+def _callables(case: Case, fault: Fault, called: str, parameter: str | None) -> list[str]:
     frames = [frame for frame in fault.frames if not frame.standard]
     own, in_library = case.own_frame, bool(frames and frames[-1].module and not frames[-1].file)
     if called in ("__init__", "__new__"):
         texts = [call_line(case, frame) for frame in (*frames[-1:], own) if frame]
+        texts = texts or _lines_passing(case, parameter)
         names = [name for text in texts for name in re.findall(r"\b([A-Z]\w*)\(", text)]
         if own and "super(" in texts[-1]:
             names += _bases(case, own)
@@ -130,6 +133,12 @@ def _callables(case: Case, fault: Fault, called: str) -> list[str]:
         if not ours or in_library or any(_is_called(case, each) for each in spelt):
             found += spelt if ours and not in_library else [*spelt, name]
     return found
+
+
+def _lines_passing(case: Case, parameter: str | None) -> list[str]:
+    """With no traceback, the lines of the code that pass the keyword stand in for it."""
+    lines = (line for path in case.files for line in source_of(case.tree, path).split("\n"))
+    return [line for line in lines if parameter and re.search(rf"[(,] *{parameter} *=", line)]
 
 
 def _is_called(case: Case, dotted: str) -> bool:
