@@ -40,6 +40,7 @@ class Library(Data):
     unread: list[str] = []
     hidden: list[str] = []
     tabled: list[str] = []
+    stray: list[str] = []
     renamed: dict[str, str] = {}
 
 
@@ -93,9 +94,10 @@ def _search(table: str, owner: str, name: str) -> list[Lifetime]:
     """Shortest path first, since that is the one which people import."""
     packages = _packages(owner.partition(".")[0]) if "." in owner else []
     # Looking in the raw text first spares parsing every file.
-    packages = packages or [p for p in libraries() if f".{owner} " in _text(p) and f" {name}" in _text(p)]
-    found = [row for package in packages for row in _rows(package, table, owner, name)]
-    return sorted(found, key=lambda row: row.name.count("."))
+    row = re.compile(rf"\.{re.escape(owner)} .* {re.escape(name)}\b")
+    packages = packages or [package for package in libraries() if row.search(_text(package))]
+    found = [each for package in packages for each in _rows(package, table, owner, name)]
+    return sorted(found, key=lambda each: each.name.count("."))
 
 
 def _rows(package: str, table: str, owner: str, name: str) -> Iterator[Lifetime]:

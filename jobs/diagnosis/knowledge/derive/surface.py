@@ -74,7 +74,7 @@ class _Walk:
             for path in (path for path in paths if path.count(".") == shortest):
                 if isinstance(found.value, Function):
                     self._surface.parameters[path] = _signature(found.value)
-                else:
+                elif not matches(path, self._library.hidden):
                     self._class(path, found, heirs)
         return self._surface
 

@@ -48,7 +48,8 @@ class WheelReader:
             listing = self.listings[wheel.filename] = self._fetch(wheel, library)
         modules: dict[str, Module] = {}
         # Beside a renamed folder, the folder of the public name only forwards to it.
-        paths = [path for path in listing if _is_renamed(path, library)] or listing
+        paths = [path for path in listing if _is_renamed(path, library)] or list(listing)
+        paths = [path for path in paths if not matches(f"{wheel.filename}/{path}", library.stray)]
         for path in sorted(paths, key=lambda path: path.endswith(".pyi")):
             if name := _module_name(path, library):
                 outline = self.outlines.get(listing[path]) if _is_read(path, library) else None
