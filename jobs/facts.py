@@ -17,6 +17,7 @@ class Statement(Data):
     text: str
     items: list[str] = []
     """Literal things, such as requirements and command lines."""
+    diff: bytes | None = None
     warning: bool = False
 
 
@@ -27,6 +28,8 @@ class Action(Data):
     needs: list[Permission]
     grants: list[Permission] = []
     """What approving it also allows to the run's later steps."""
+    own_card: bool = False
+    """No grant covers it."""
     run: int
     commit: str | None
     fingerprint: str

@@ -6,7 +6,13 @@ from pydantic import BaseModel, ConfigDict
 class Data(BaseModel):
     """An immutable value that survives a round trip through JSON, a NaN loss included."""
 
-    model_config = ConfigDict(frozen=True, ser_json_inf_nan="constants", defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        ser_json_inf_nan="constants",
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        defer_build=True,
+    )
 
 
 class Location(Data):

@@ -11,7 +11,8 @@ from audit.verification import Verification
 from jobs.diagnosis.facts import Candidate, Machine
 from jobs.diagnosis.logs.context import source_context
 from jobs.diagnosis.machine.compatibility import cuda_check, python_check
-from jobs.models import Approval, Cause, Command, Diagnosis, Run
+from jobs.models import Approval, Attempt, Command, Diagnosis, Run
+from jobs.planning.facts import Repair
 from jobs.verdict.facts import Comparison
 from jobs.workflows.levels import levels_of
 from projects.models import Project, Snapshot
@@ -50,15 +51,17 @@ def run_summary(run: Run) -> Json:
 
 
 def run_result(run: Run) -> Json:
-    verdict, attempt = run.verdict, run.attempts.last()
+    verdict, attempt = run.verdict, run.judged_attempt
     assessment = attempt.assessment if attempt else None
     pending = pending_approval(run)
     return run_summary(run) | _strict(
         why_not_higher=verdict.why_not_higher if verdict else run.activity,
         comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
         cause=cause_of(run),
-        repairs=[],
         levels=levels_of(run) if run.workflow == "validate" else [],
+        repairs=[_repair(repair) for repair in run.plan.repairs] if run.plan else [],
+        need=run.need.model_dump(exclude={"step"}) if run.need else None,
+        attempts=[_attempt(each) for each in run.attempts.all()],
         outcome=assessment.outcome if assessment else None,
         metrics=assessment.finals if assessment else [],
         notes=verdict.notes if verdict else [],
@@ -73,9 +76,25 @@ def run_result(run: Run) -> Json:
 
 
 def cause_of(run: Run) -> Candidate | None:
-    """Why the run's last command failed, if it did."""
-    cause = Cause.objects.filter(diagnosis__run=run, diagnosis__command=run.commands.last()).first()
-    return cause.candidate if cause else None
+    return _cause(attempt) if (attempt := run.judged_attempt) else None
+
+
+def _cause(attempt: Attempt) -> Candidate | None:
+    return attempt.diagnosis.candidates[0] if attempt.diagnosis else None
+
+
+def _attempt(attempt: Attempt) -> Json:
+    cause, repaired = _cause(attempt), attempt.plan.repairs[-1:] if attempt.number > 1 else []
+    return {
+        "number": attempt.number,
+        "repair": repaired[0].summary if repaired else None,
+        "cause": cause.model_dump(include={"kind", "statement"}) if cause else None,
+        "undone": attempt.undone,
+    }
+
+
+def _repair(repair: Repair) -> Json:
+    return repair.model_dump() | {"diff": repair.diff.decode(errors="replace") if repair.diff else None}
 
 
 def diagnosis_result(diagnosis: Diagnosis) -> Json:

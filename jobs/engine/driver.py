@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.errors import UserError
-from jobs.engine import permissions
+from jobs.engine import permissions, secrets
 from jobs.engine.halts import Cancelled, Halt
 from jobs.engine.journal import Journal
 from jobs.engine.standing import publish
@@ -64,6 +64,8 @@ def release(run: Run, state: str, reason: str, sentence: str) -> None:
     woken = latest.woken
     if state == Run.State.FINISHED and latest.cancel_requested:
         state, reason = Run.State.CANCELLED, "cancelled"
+    if state in (Run.State.CANCELLED, Run.State.FAILED):
+        run.change(need=None)
     ends = state in Run.ENDED
     publish(run, sentence, reason)
     run.change(
@@ -83,5 +85,6 @@ def _close(run: Run) -> None:
         commands.cancel(abandoned.folder)
         run.commands.filter(pk=abandoned.pk).update(ended_at=timezone.now())
     permissions.withdraw_open(run)
+    secrets.forget(run)
     summary = f"{run} ended at {run.level}" if run.level else f"{run} ended. {run.activity}".strip()
     note(run, "run.ended", summary, state=run.state, reason=run.reason, verdict=run.level)

@@ -39,6 +39,10 @@ class Journal:
             lock(self.run.pk)
             return self.step(name, schema, change)
 
+    def given(self, name: str, schema: type[T]) -> T | None:
+        """What an operation has stored under this name on a person's behalf."""
+        return stored.load(schema, self._results[name]) if self.done(name) else None
+
     def cancel_requested(self) -> bool:
         return Run.objects.filter(pk=self.run.pk, cancel_requested=True).exists()
 

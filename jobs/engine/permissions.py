@@ -40,10 +40,10 @@ def require_switches(needs: Iterable[Permission]) -> None:
         )
 
 
-def permit(journal: Journal, name: str, action: Action) -> None:
-    """Return if `action` is allowed, spending its approval. Otherwise ask, and park the run."""
-    if journal.done(name):
-        return
+def permit(journal: Journal, name: str, action: Action) -> int:
+    """The number of the approval that allows `action`, now spent. With none, ask, and park the run."""
+    if used := journal.given(name, int):
+        return used
     journal.stop_if_cancelled()
     require_switches(action.needs)
     expire_overdue()
@@ -51,22 +51,22 @@ def permit(journal: Journal, name: str, action: Action) -> None:
         lock(journal.run.pk)
         approval = _grant_for(journal.run, action) or _approval_for(journal.run, action)
         if approval.state in (State.APPROVED, State.SPENT):
-            journal.write(name, int, lambda: _use(approval, action))
-            return
+            return journal.write(name, int, lambda: _use(approval, action))
     if approval.state == State.DENIED:
         raise Cancelled("denied", f"{approval.decided_by} denied the request: {action.title}.")
     if approval.state != State.PENDING:
         lapse = "expired" if approval.state == State.EXPIRED else "was revoked"
         raise NeedsPerson(f"approval_{approval.state}", f"The approval {lapse}. Ask again to go on.")
     missing = next((need for need in action.needs if need not in journal.run.request.allow), action.needs[0])
-    raise NeedsPerson(f"needs_{missing}_permission", f"It waits for approval: {action.title}.")
+    reason = "needs_write_permission_or_patch" if missing == "write" else f"needs_{missing}_permission"
+    raise NeedsPerson(reason, f"It waits for approval: {action.title}.")
 
 
 def _grant_for(run: Run, action: Action) -> Approval | None:
     for grant in run.approvals.filter(state=State.SPENT, expires_at__gt=timezone.now()):
         granted = grant.action
         bound = (granted.fingerprint, granted.sandbox) == (action.fingerprint, action.sandbox)
-        if bound and set(action.needs) <= set(granted.grants):
+        if bound and not action.own_card and set(action.needs) <= set(granted.grants):
             return grant
     return None
 
@@ -78,6 +78,7 @@ def _approval_for(run: Run, action: Action) -> Approval:
     approval = ask(run, action)
     # A confirmation given on the call does not outlive a revocation.
     if set(action.needs) <= set(run.request.allow) and not run.approvals.filter(state=State.REVOKED).exists():
+        approval.on_call = True
         decide(Actor(run.requested_by, run.via), approval, State.APPROVED)
     return approval
 

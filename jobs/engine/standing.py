@@ -19,9 +19,10 @@ def _verdict(run: Run, activity: str) -> Verdict | None:
         return None
     plan, state = run.plan, run.snapshot.state
     planned = plan and plan.command
-    attempt = run.attempts.select_related("command").last()
+    attempt = run.judged_attempt
     command = attempt.command if attempt else None
     assessment = attempt.assessment if attempt else None
+    repairs = attempt.plan.repairs if attempt else []
     return judge(
         RunFacts(
             scanned=True,
@@ -33,6 +34,9 @@ def _verdict(run: Run, activity: str) -> Verdict | None:
             commit=state.commit,
             uncommitted=state.uncommitted,
             runs_repository_code=bool(planned and planned.script),
+            unreviewed_patches=[
+                each.summary for each in repairs if each.changes_science and not each.reviewed
+            ],
             cut_down=plan.cut_down if plan else None,
         )
     )

@@ -22,6 +22,7 @@ class Job:
     cwd: str
     sandbox: str
     launch: Launch
+    attempt: int = 1
     secrets: list[str] = field(default_factory=list)
 
 
@@ -58,6 +59,7 @@ def supervise(
 def _record_start(run: Run, job: Job) -> Command:
     command = Command(
         run=run,
+        attempt_number=job.attempt,
         kind=job.kind,
         title=storable(job.title),
         cwd=storable(job.cwd),

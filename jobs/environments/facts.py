@@ -17,6 +17,10 @@ class Wishes(Data):
     manifest: str | None = None
     """A manifest's path, or `imports` to use none."""
     requirements: list[str] | None = None
+    overrides: list[str] = []
+    """Requirements to add, each in place of whatever else names its package."""
+    without: list[str] = []
+    """Packages to leave out."""
 
 
 class Wanted(Data):

@@ -29,6 +29,8 @@ class Approval(models.Model):
     requested_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT)
+    on_call = models.BooleanField(default=False)
+    """Confirmed in advance by `--allow-…`, so nobody has read its card."""
     decided_at = models.DateTimeField(null=True)
 
     action = Stored[Action](Action)

@@ -10,6 +10,7 @@ from jobs.execution import commands
 from jobs.execution.facts import Ending
 from jobs.facts import Provenance
 from jobs.planning.facts import Plan, Request
+from jobs.repair.facts import Need
 from jobs.verdict.facts import Assessment, Verdict
 from projects.models import Project, Snapshot, home
 from projects.sources.facts import FileChange
@@ -43,6 +44,7 @@ class Run(models.Model):
     request_json = models.TextField()
     plan_json = models.TextField(default="null")
     verdict_json = models.TextField(default="null")
+    need_json = models.TextField(default="null")
     level = models.CharField(max_length=32, blank=True)
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
@@ -63,6 +65,8 @@ class Run(models.Model):
 
     request = Stored[Request](Request)
     plan = Stored[Plan | None](Plan | None)
+    need = Stored[Need | None](Need | None)
+    """What a person could give it now."""
     verdict = Stored[Verdict | None](Verdict | None)
 
     def __str__(self) -> str:
@@ -79,6 +83,11 @@ class Run(models.Model):
     @property
     def ended(self) -> bool:
         return self.state in self.ENDED
+
+    @property
+    def judged_attempt(self) -> "Attempt | None":
+        """The last one whose repair was not undone."""
+        return self.attempts.filter(undone=False).select_related("command").last()
 
     def change(self, **values: object) -> None:
         """Write these attributes alone, since other processes write the rest."""
@@ -111,6 +120,7 @@ class Command(models.Model):
         EXPERIMENT = "experiment"
 
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="commands")
+    attempt_number = models.PositiveIntegerField(default=1)
     kind = models.CharField(max_length=16, choices=Kind)
     title = models.TextField()
     argv_json = models.TextField()
@@ -150,11 +160,22 @@ class Attempt(models.Model):
     number = models.PositiveIntegerField()
     command = models.OneToOneField(Command, null=True, on_delete=models.PROTECT)
     """The experiment's command, once it has started."""
-    provenance_json = models.TextField()
+    plan_json = models.TextField(default="null")
+    provenance_json = models.TextField(default="null")
+    diagnosis = models.ForeignKey("Diagnosis", null=True, on_delete=models.SET_NULL, related_name="+")
+    """Why it failed."""
+    answers = models.CharField(max_length=64, blank=True, db_index=True)
+    """A digest of the error that its newest repair was meant to cure."""
+    strategy = models.CharField(max_length=100, blank=True)
+    undone = models.BooleanField(default=False)
+    """Its newest repair did not move the failure."""
+    worked = models.BooleanField(default=False)
     assessment_json = models.TextField(default="null")
     changes_json = models.TextField(default="[]")
 
-    provenance = Stored[Provenance](Provenance)
+    plan = Stored[Plan](Plan)
+    provenance = Stored[Provenance | None](Provenance | None)
+    """None until its environment is there."""
     assessment = Stored[Assessment | None](Assessment | None)
     changes = Stored[list[FileChange]](list[FileChange])
 

@@ -21,6 +21,12 @@ def reproduce(actor: Actor, source: str, request: Request) -> Run:
     return start_on_source(actor, source, "reproduce", request)
 
 
+def make_it_run(actor: Actor, source: str, request: Request) -> Run:
+    """The same loop with no claim to meet: its goal is an experiment that completes."""
+    check_request(request)
+    return start_on_source(actor, source, "agent", request.model_copy(update={"targets": []}))
+
+
 def reproduce_project(actor: Actor, project_id: int, request: Request) -> Run:
     """Plan a run of a project that was added before."""
     check_request(request)
@@ -30,7 +36,10 @@ def reproduce_project(actor: Actor, project_id: int, request: Request) -> Run:
 def plan_is_editable(run: Run) -> bool:
     parked = run.state in (Run.State.WAITING, Run.State.FAILED)
     return (
-        parked and run.workflow == "reproduce" and run.snapshot_id is not None and not run.commands.exists()
+        parked
+        and run.workflow in ("reproduce", "agent")
+        and run.snapshot_id is not None
+        and not run.commands.exists()
     )
 
 
@@ -49,7 +58,7 @@ def revise_plan(actor: Actor, run_id: int, request: Request) -> Run:
         run.steps.all().delete()
         run.attempts.all().delete()
         request = request.model_copy(update={"snapshot": run.snapshot_id})
-        run.change(request=request, plan=None, state=Run.State.QUEUED, ended_at=None)
+        run.change(request=request, plan=None, need=None, state=Run.State.QUEUED, ended_at=None)
         publish(run, "It waits for a worker.")
         summary = f"The plan of {run} was edited"
         note(run, "plan.edited", summary, actor=actor, request=request.model_dump(mode="json"))

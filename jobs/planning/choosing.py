@@ -24,12 +24,16 @@ def choose_preparation(
     scan: Scan, tree: Path, request: Request, command: PlannedCommand | None
 ) -> list[PlannedCommand]:
     if request.prepare is not None:
-        return [_settled(read_typed(line), scan, tree) for line in request.prepare]
+        return [settle_typed(line, scan, tree) for line in request.prepare]
     if command is None or (documented := _documented(command, scan)) is None:
         return []
     earlier = (each for each in scan.commands if (each.at.line or 0) < (documented.at.line or 0))
     steps = (each for each in earlier if each.kind == "prepare" and each.script and not each.problems)
     return [_settled(_from_readme(step), scan, tree) for step in steps if step.script != command.script]
+
+
+def settle_typed(line: str, scan: Scan, tree: Path) -> PlannedCommand:
+    return _settled(read_typed(line), scan, tree)
 
 
 def _typed(line: str, scan: Scan) -> PlannedCommand:

@@ -10,6 +10,7 @@ from projects.data import Data, Evidence
 Permission = Literal["execution", "install", "write", "network", "untrusted_package"]
 
 DEFAULT_TIMEOUT = 4 * 3600.0
+TRIAL_SECONDS = 60.0
 
 
 class Inquiry(Data):
@@ -39,6 +40,10 @@ class Request(Data):
     sandbox: str | None = None
     network: bool = False
     plan_only: bool = False
+    trial: bool = False
+    """Run for `TRIAL_SECONDS` only, to see whether it starts well."""
+    review_patches: bool = False
+    """Every patch waits on a card of its own, and no grant covers one."""
     inquiry: Inquiry | None = None
     allow: list[Permission] = []
     """Confirmed on the call itself, as `--allow-…` does. Anything else waits for an approval."""
@@ -60,7 +65,32 @@ class PlannedCommand(Data):
         return " ".join([*settings, shlex.join(self.argv)])
 
 
+class Arrangement(Data):
+    """Something done to a fresh clone before anything runs in it."""
+
+    kind: Literal["folder", "alias", "unpack", "data"]
+    path: str
+    """In the repository: the folder to make or to unpack into, or the name under which `source` appears."""
+    source: str = ""
+    """A file or folder of the repository. For `data`, an absolute path that a person gave."""
+    digest: str = ""
+
+
+class Repair(Data):
+    stage: Literal["start", "environment", "source"]
+    summary: str
+    """One sentence in the past tense. A run never tries the same one twice."""
+    changes_science: bool = False
+    diff: bytes | None = None
+    """For a change to the source, against the tree as the earlier repairs left it."""
+    reviewed: bool = False
+    strategy: str = ""
+    """The name of the function that proposed it; empty for a person's."""
+
+
 class Plan(Data):
+    wishes: Wishes = Wishes()
+    """What `environment` was planned from, repairs included."""
     environment: EnvironmentPlan
     installs: bool
     """False when the environment is there already."""
@@ -69,5 +99,21 @@ class Plan(Data):
     import_path: list[str] = []
     import_path_evidence: list[Evidence] = []
     sandbox: str
+    network: bool = False
+    timeout: float = DEFAULT_TIMEOUT
+    secrets: list[str] = []
+    """The names of the variables that hold them."""
+    arrangements: list[Arrangement] = []
+    repairs: list[Repair] = []
+    """What was changed to make it run, oldest first."""
+    remembered_from: int | None = None
+    """The earlier run in which this plan worked."""
     cut_down: str | None = None
     warnings: list[Evidence] = []
+
+    @property
+    def patches(self) -> list[bytes]:
+        return [repair.diff for repair in self.repairs if repair.diff]
+
+    def repaired(self, repair: Repair, **changes: object) -> "Plan":
+        return self.model_copy(update={**changes, "repairs": [*self.repairs, repair]})

@@ -9,7 +9,7 @@ from jobs.environments.store import ready_environment
 from jobs.execution.sandboxes import choose_sandbox
 from jobs.planning.choosing import choose_command, choose_preparation
 from jobs.planning.entries import entry_files
-from jobs.planning.facts import Plan, PlannedCommand, Request
+from jobs.planning.facts import TRIAL_SECONDS, Plan, PlannedCommand, Request
 from jobs.planning.import_path import needed_import_path
 from jobs.planning.typed import CHOSEN, existing_folder
 from jobs.verdict.caveats import cut_down_reason
@@ -30,27 +30,30 @@ def make_plan(scan: Scan, tree: Path, history: History, request: Request, home: 
         import_path = needed_import_path(scan, entries)
     else:
         import_path = {existing_folder(tree, folder): CHOSEN for folder in request.import_path}
-    cut_down = _cut_down(command, scan, tree) if command else None
+    cut_down = cut_down_of(command, scan, tree) if command else None
     return Plan(
+        wishes=request.environment,
         environment=environment,
-        installs=_installs(environment, home),
+        installs=needs_install(environment, home),
         prepare=prepare,
         command=command,
         import_path=list(import_path),
         import_path_evidence=list(dict.fromkeys(import_path.values())),
         sandbox=choose_sandbox(request.sandbox),
+        network=request.network,
+        timeout=TRIAL_SECONDS if request.trial else request.timeout,
         cut_down=cut_down,
         warnings=_warnings(scan, request, command, entries, cut_down),
     )
 
 
-def _installs(environment: EnvironmentPlan, home: Home) -> bool:
+def needs_install(environment: EnvironmentPlan, home: Home) -> bool:
     if ready_environment(environment, home):
         return False
     return bool(environment.requirements) or not any(installed_candidates(environment.python, home))
 
 
-def _cut_down(command: PlannedCommand, scan: Scan, tree: Path) -> str | None:
+def cut_down_of(command: PlannedCommand, scan: Scan, tree: Path) -> str | None:
     documented = [each.argv for each in scan.commands if each.kind == "run" and each.script == command.script]
     files = [
         scan.files[path] for path in reachable(scan, entry_files(command, scan, tree)) if path in scan.files

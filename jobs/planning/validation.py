@@ -24,8 +24,12 @@ def check_request(request: Request) -> None:
         parse_target(target)
     for line in [*(request.prepare or []), *([] if request.command is None else [request.command])]:
         read_typed(line)
-    if not (math.isfinite(request.timeout) and 0 < request.timeout <= LONGEST_TIMEOUT):
-        raise UserError("bad_timeout", "The time limit must be more than 0 seconds and at most 90 days.")
+    check_timeout(request.timeout)
     if request.completion_regex is not None:
         compile_completion_regex(request.completion_regex)
     choose_sandbox(request.sandbox)
+
+
+def check_timeout(seconds: float) -> None:
+    if not (math.isfinite(seconds) and 0 < seconds <= LONGEST_TIMEOUT):
+        raise UserError("bad_timeout", "The time limit must be more than 0 seconds and at most 90 days.")

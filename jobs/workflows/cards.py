@@ -6,19 +6,45 @@ from jobs.engine.permissions import switched_on
 from jobs.environments.facts import EnvironmentPlan
 from jobs.facts import Action, Statement
 from jobs.models import Run
-from jobs.planning.facts import Permission, Plan, PlannedCommand
+from jobs.planning.facts import Permission, Plan, PlannedCommand, Repair
 from projects.wording import count, duration
 
 
-def for_plan(run: Run, plan: Plan) -> dict[str, Action]:
-    """The plan's own card, then one for each thing that no grant may cover."""
-    actions = {"plan": _whole_plan(run, plan)}
-    untrusted = [wanted.line for wanted in plan.environment.requirements if wanted.trust != "known"]
-    if untrusted and plan.installs:
-        actions["untrusted"] = untrusted_packages(run, plan, untrusted)
-    if run.request.network and plan.sandbox != "none":
-        actions["network"] = network(run, plan)
-    return actions
+def whole_plan(run: Run, plan: Plan) -> Action:
+    """The first card. Once approved, it is the grant for the run's later steps."""
+    grants, patched = grantable(run, plan), [repair for repair in plan.repairs if repair.diff]
+    needs: list[Permission] = ["install", "execution"] if plan.installs else ["execution"]
+    statements = [
+        *_doubts(plan),
+        _installs(plan.environment) if plan.installs else _installs_nothing(plan.environment),
+        _runs(plan),
+        _writes(run, plan),
+        *(_shown(repair) for repair in patched if "write" in grants and not repair.changes_science),
+        *(_repairs(grants) if run.workflow != "validate" else []),
+        _confinement(plan.sandbox),
+    ]
+    title = f"{'Install and run' if plan.installs else 'Run'} {run.project}"
+    action = _action(run, plan, title, needs, statements, plan.model_dump(mode="json"))
+    return action.model_copy(update={"grants": grants})
+
+
+def grantable(run: Run, plan: Plan) -> list[Permission]:
+    """What the first approval covers. A caller that confirmed some classes gets no others."""
+    request = run.request
+    offered: dict[Permission, bool] = {
+        "install": not plan.environment.interpreter
+        and (plan.installs or not request.allow or "install" in request.allow),
+        "execution": True,
+        "write": run.workflow != "validate"
+        and not request.review_patches
+        and (not request.allow or "write" in request.allow),
+    }
+    return [permission for permission, covered in offered.items() if covered and switched_on(permission)]
+
+
+def patch(run: Run, plan: Plan, repair: Repair) -> Action:
+    action = _action(run, plan, "Patch the private clone", ["write"], [_shown(repair)], None)
+    return action.model_copy(update={"own_card": repair.changes_science or run.request.review_patches})
 
 
 def install(run: Run, plan: Plan) -> Action:
@@ -28,7 +54,7 @@ def install(run: Run, plan: Plan) -> Action:
 
 
 def execute(run: Run, plan: Plan) -> Action:
-    statements = [_runs(run, plan), _writes(run, plan), _confinement(plan.sandbox)]
+    statements = [_runs(plan), _writes(run, plan), _confinement(plan.sandbox)]
     return _action(run, plan, "Run the experiment", ["execution"], statements, plan.model_dump(mode="json"))
 
 
@@ -54,16 +80,31 @@ def network(run: Run, plan: Plan) -> Action:
     return _action(run, plan, "Let the experiment use the network", ["network"], [statement], None)
 
 
-def _whole_plan(run: Run, plan: Plan) -> Action:
-    needs: list[Permission] = ["install", "execution"] if plan.installs else ["execution"]
-    first = _installs(plan.environment) if plan.installs else _installs_nothing(plan.environment)
-    statements = [first, _runs(run, plan), _writes(run, plan), _confinement(plan.sandbox)]
-    if plan.command and plan.command.problems:
-        text = " ".join(problem.text for problem in plan.command.problems)
-        statements.insert(0, Statement(heading="Likely to fail", text=text, warning=True))
-    title = "Install and run" if plan.installs else "Run"
-    action = _action(run, plan, f"{title} {run.project}", needs, statements, plan.model_dump(mode="json"))
-    return action.model_copy(update={"grants": [need for need in needs if switched_on(need)]})
+def _doubts(plan: Plan) -> list[Statement]:
+    text = " ".join(problem.text for problem in plan.command.problems) if plan.command else ""
+    return [Statement(heading="Likely to fail", text=text, warning=True)] if text else []
+
+
+def _shown(repair: Repair) -> Statement:
+    effect = (
+        "It can change the science, so read it."
+        if repair.changes_science
+        else "It does not change the science."
+    )
+    return Statement(
+        heading="Patch", text=f"{repair.summary} {effect}", diff=repair.diff, warning=repair.changes_science
+    )
+
+
+def _repairs(grants: list[Permission]) -> list[Statement]:
+    means = ["start it differently"]
+    means += ["install other versions or packages"] * ("install" in grants)
+    means += ["patch the clone for compatibility"] * ("write" in grants)
+    text = (
+        f"If it fails, RunFix may {', or '.join(means)}, and run it again. "
+        "It asks again for anything else, such as a patch that can change the science."
+    )
+    return [Statement(heading="Repair", text=text)]
 
 
 def _action(
@@ -103,10 +144,10 @@ def _installs_nothing(environment: EnvironmentPlan) -> Statement:
     return Statement(heading="Install", text=text)
 
 
-def _runs(run: Run, plan: Plan) -> Statement:
+def _runs(plan: Plan) -> Statement:
     steps = [*plan.prepare, plan.command] if plan.command else plan.prepare
     which = "These commands, in order, each" if plan.prepare else "This command,"
-    text = f"{which} for at most {duration(run.request.timeout)}."
+    text = f"{which} for at most {duration(plan.timeout)}."
     return Statement(heading="Run", text=text, items=[_with_folder(step) for step in steps])
 
 

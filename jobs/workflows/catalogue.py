@@ -13,4 +13,5 @@ WORKFLOWS: dict[str, Callable[[Journal], object]] = {
     "diagnose": answer_inquiry,
     "reproduce": reproduce,
     "validate": validate,
+    "agent": reproduce,
 }

@@ -1,19 +1,23 @@
 """Diagnosing a pasted log, a repository with no log, or a command of the run that failed."""
 
+from pathlib import Path
+
 from audit.chain import evidence_file
 from jobs.diagnosis import facts
 from jobs.diagnosis.case import Case
 from jobs.diagnosis.diagnose import diagnose
-from jobs.diagnosis.facts import Candidate, Failure, Machine
+from jobs.diagnosis.facts import Card, Failure, LogLine, Machine
 from jobs.diagnosis.logs.reader import read_failure
 from jobs.diagnosis.machine.probe import probe
 from jobs.engine.halts import Stop
 from jobs.engine.journal import Journal
 from jobs.engine.standing import publish
 from jobs.engine.trail import note
-from jobs.models import Cause, Command, Diagnosis, GraphEdge, GraphNode
+from jobs.environments.hardware import find_gpus
+from jobs.models import Cause, Command, Diagnosis, GraphEdge, GraphNode, Run
 from jobs.planning.entries import entry_files
-from jobs.planning.facts import PlannedCommand
+from jobs.planning.facts import Plan, PlannedCommand
+from jobs.workflows.patched import patched_scan, patched_source
 from jobs.workflows.scan import read_source
 from projects.models import home
 from projects.text import storable
@@ -36,34 +40,59 @@ def answer_inquiry(journal: Journal) -> None:
 
 
 def explain(
-    journal: Journal, command: Command, planned: PlannedCommand | None, machine: Machine
-) -> Candidate | None:
-    """The likeliest cause of a command's failure. One that a person or a limit ended has none."""
-    run, name, ending = journal.run, f"diagnosis/{command.pk}", command.ending
-    assert run.snapshot and ending
-    if ending.how not in ("exited", "failed_to_start"):
+    journal: Journal, plan: Plan, command: Command, step: PlannedCommand | None, machine: Machine
+) -> Diagnosis | None:
+    """Why a command failed. One that a person or a limit ended has no diagnosis."""
+    name = f"diagnosis/{command.pk}"
+    if command.ending is None or command.ending.how not in ("exited", "failed_to_start"):
         return None
     if not journal.done(name):
-        publish(run, "Looking for the cause.")
-        tree, scan = run.snapshot.tree, run.snapshot.scan
-        failure = read_failure(command.log, tree)
-        case = Case(
-            run.project.name,
-            tree,
-            scan,
-            run.snapshot.state,
-            machine,
-            failure.model_copy(update={"signal": ending.signal or failure.signal}),
-            argv=planned.argv if planned else [],
-            cwd=planned.cwd if planned else None,
-            entry_files=entry_files(planned, scan, tree) if planned else [],
+        publish(journal.run, "Looking for the cause.")
+        _conclude(journal, name, case_for(journal.run, plan, step, machine, command), command)
+    return Diagnosis.objects.get(command=command)
+
+
+def case_for(
+    run: Run,
+    plan: Plan,
+    step: PlannedCommand | None,
+    machine: Machine | None = None,
+    failed: Command | None = None,
+) -> Case:
+    """The source as the plan patches it. With no machine given, this one before its environment is built."""
+    assert run.snapshot
+    tree = patched_source(run, plan.patches, plan.environment.python)
+    scan, started = patched_scan(run, tree), step or plan.command
+    return Case(
+        run.project.name,
+        tree,
+        scan,
+        run.snapshot.state,
+        machine or Machine(python=plan.environment.python, gpus=[Card(name=gpu.name) for gpu in find_gpus()]),
+        _failure_of(failed, tree) if failed else None,
+        argv=step.argv if step else [],
+        cwd=step.cwd if step else None,
+        entry_files=entry_files(started, scan, tree) if started else [],
+    )
+
+
+def _failure_of(command: Command, tree: Path) -> Failure:
+    """The supervisor knows what the log can't show: a signal, or that the program is not there."""
+    failure, ending = read_failure(command.log, tree), command.ending
+    assert ending
+    if ending.how == "failed_to_start":
+        return Failure(
+            lines=[LogLine(number=1, text=f"{command.argv[0]}: command not found. {ending.detail}")]
         )
-        _conclude(journal, name, case, command)
-    return Diagnosis.objects.get(command=command).candidates[0]
+    return failure.model_copy(update={"signal": ending.signal or failure.signal})
 
 
-def told(cause: Candidate | None) -> str:
-    return f"{cause.statement} {cause.advice}" if cause else ""
+def told(diagnosis: Diagnosis | None) -> str:
+    return (
+        " ".join(f"{cause.statement} {cause.advice}" for cause in diagnosis.candidates[:1])
+        if diagnosis
+        else ""
+    )
 
 
 def _conclude(journal: Journal, name: str, case: Case, command: Command | None) -> None:

@@ -1,71 +1,65 @@
 """The plan's environment: the one that is there, or one that a supervised builder makes."""
 
 import os
+from pathlib import Path
 
-from jobs.diagnosis.facts import Machine
-from jobs.engine.halts import Stop
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
-from jobs.engine.supervised import Job, describe_ending, succeeded, supervise
+from jobs.engine.supervised import Job, succeeded, supervise
 from jobs.environments.builder import builder_argv
 from jobs.environments.facts import BuildRequest, Environment
 from jobs.environments.store import ready_environment
-from jobs.execution import logs
 from jobs.execution.facts import Launch
-from jobs.models import Command
+from jobs.models import Attempt, Command
 from jobs.planning.facts import Plan
 from jobs.workflows import cards
-from jobs.workflows.diagnose import explain
 from projects.models import home
 
 BUILD_TIMEOUT = 2 * 3600.0
 
 
-def provide_environment(journal: Journal, plan: Plan) -> Environment:
+def provide_environment(journal: Journal, attempt: Attempt) -> Environment | Command:
+    """The environment, or the command that failed to build it."""
+    plan, name = attempt.plan, f"attempt/{attempt.number}/environment"
     ready = journal.step(
-        "environment/ready", Environment | None, lambda: ready_environment(plan.environment, home())
+        f"{name}/ready", Environment | None, lambda: ready_environment(plan.environment, home())
     )
     if ready:
         return ready
     if plan.installs:
-        permit(journal, "environment/permit", cards.install(journal.run, plan))
-    return _build(journal, plan)
+        permit(journal, f"{name}/permit", cards.install(journal.run, plan))
+    folder = attempt.folder / "environment"
+    journal.step(f"{name}/request", None, lambda: _write_request(plan, folder))
+    command, ending = supervise(journal, f"{name}/build", _build_job(attempt, folder))
+    if not succeeded(ending):
+        return command
+    result = folder / "result.json"
+    return journal.step(
+        f"{name}/result", Environment, lambda: Environment.model_validate_json(result.read_bytes())
+    )
 
 
-def _build(journal: Journal, plan: Plan) -> Environment:
-    folder = journal.run.folder / "environment"
-    request_file, result_file = folder / "request.json", folder / "result.json"
+def _write_request(plan: Plan, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    request = BuildRequest(
+        plan=plan.environment, home=home().root, sandbox=plan.sandbox, result=folder / "result.json"
+    )
+    (folder / "request.json").write_text(request.model_dump_json(), encoding="utf-8")
 
-    def write_request() -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        request = BuildRequest(
-            plan=plan.environment, home=home().root, sandbox=plan.sandbox, result=result_file
-        )
-        request_file.write_text(request.model_dump_json(), encoding="utf-8")
 
-    journal.step("environment/request", None, write_request)
+def _build_job(attempt: Attempt, folder: Path) -> Job:
+    plan = attempt.plan
     verb = "Building" if plan.installs else "Setting up"
-    job = Job(
+    # The builder is RunFix's own code and needs the user's index settings. It confines what it starts.
+    launch = Launch(
+        argv=builder_argv(folder / "request.json"), cwd=folder, env=dict(os.environ), timeout=BUILD_TIMEOUT
+    )
+    return Job(
         kind=Command.Kind.INSTALL,
         title=f"{verb} the Python {plan.environment.python} environment",
         argv=[wanted.line for wanted in plan.environment.requirements],
         cwd=".",
         sandbox=plan.sandbox,
-        # The builder is RunFix's own code and needs the user's index settings. It confines what it starts.
-        launch=Launch(
-            argv=builder_argv(request_file), cwd=folder, env=dict(os.environ), timeout=BUILD_TIMEOUT
-        ),
+        launch=launch,
+        attempt=attempt.number,
     )
-    command, ending = supervise(journal, "environment/build", job)
-    if not succeeded(ending):
-        explain(journal, command, None, Machine(python=plan.environment.python))
-        why = _last_words(command) if ending.how == "exited" else f"It {describe_ending(ending)}."
-        raise Stop("environment_failed", f"The environment could not be built. {why}")
-    return journal.step(
-        "environment/result", Environment, lambda: Environment.model_validate_json(result_file.read_bytes())
-    )
-
-
-def _last_words(command: Command) -> str:
-    page = logs.read(command.log, logs.tail_cursor(command.log, 1))
-    return "".join(line.text for line in page.lines)

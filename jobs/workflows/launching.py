@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from jobs.engine import secrets
 from jobs.engine.supervised import Job
 from jobs.environments.facts import Environment
 from jobs.execution.facts import Confinement, Launch
@@ -27,9 +28,10 @@ def furnish(attempt: Attempt, environment: Environment) -> None:
 
 
 def job_for(attempt: Attempt, plan: Plan, command: PlannedCommand, kind: str, title: str) -> Job:
-    run, environment = attempt.run, attempt.provenance.environment
-    assert run.snapshot
-    network = run.request.network or plan.sandbox == "none"
+    run = attempt.run
+    assert run.snapshot and attempt.provenance
+    environment, given = attempt.provenance.environment, secrets.values(run, plan.secrets)
+    network = plan.network or plan.sandbox == "none"
     program, *arguments = command.argv
     launch = Launch(
         argv=[str(environment.python) if _PYTHON.fullmatch(program) else program, *arguments],
@@ -37,16 +39,17 @@ def job_for(attempt: Attempt, plan: Plan, command: PlannedCommand, kind: str, ti
         env=child_environment(
             home=_scratch(attempt),
             path_first=[_launchers(attempt), environment.python.parent],
-            extra=_variables(attempt, plan, command),
+            extra=_variables(attempt, environment, plan, command) | given,
             network=network,
         ),
-        timeout=run.request.timeout,
+        timeout=plan.timeout,
         sandbox=plan.sandbox,
         confinement=Confinement(
             readable=[
                 *environment.readable,
                 _launchers(attempt),
                 *(Path(link.target) for link in run.snapshot.state.links),
+                *(Path(each.source) for each in plan.arrangements if each.kind == "data"),
             ],
             writable=[attempt.tree, _scratch(attempt)],
             hidden=[home().root, Path.home()],
@@ -54,13 +57,22 @@ def job_for(attempt: Attempt, plan: Plan, command: PlannedCommand, kind: str, ti
         ),
     )
     return Job(
-        kind=kind, title=title, argv=command.argv, cwd=command.cwd, sandbox=plan.sandbox, launch=launch
+        kind=kind,
+        title=title,
+        argv=command.argv,
+        cwd=command.cwd,
+        sandbox=plan.sandbox,
+        launch=launch,
+        attempt=attempt.number,
+        secrets=list(given.values()),
     )
 
 
-def _variables(attempt: Attempt, plan: Plan, command: PlannedCommand) -> dict[str, str]:
+def _variables(
+    attempt: Attempt, environment: Environment, plan: Plan, command: PlannedCommand
+) -> dict[str, str]:
     # Nobody is at a screen, and a plot window would wait for ever.
-    variables = {"MPLBACKEND": "Agg", **attempt.provenance.environment.variables, **command.env}
+    variables = {"MPLBACKEND": "Agg", **environment.variables, **command.env}
     own = [entry for entry in command.env.get("PYTHONPATH", "").split(":") if entry and "$" not in entry]
     if folders := [*own, *(str(inside(attempt.tree, folder)) for folder in plan.import_path)]:
         variables["PYTHONPATH"] = os.pathsep.join(folders)

@@ -1,38 +1,41 @@
-"""Read, plan, ask, build, run, judge."""
+"""Read, plan, ask; then run, diagnose and repair until the experiment completes or needs a person."""
 
 from jobs.engine.halts import NeedsPerson, Stop
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
 from jobs.planning.facts import Plan
 from jobs.planning.planner import make_plan
+from jobs.repair.choosing import foresee
+from jobs.repair.situation import Situation
 from jobs.workflows import cards
-from jobs.workflows.attempt import attempt_experiment
-from jobs.workflows.environment import provide_environment
+from jobs.workflows.diagnose import case_for
+from jobs.workflows.memory import remembered_plan
+from jobs.workflows.repair_loop import run_until_done
 from jobs.workflows.scan import read_source
 from projects.models import Snapshot, home
 
 
 def reproduce(journal: Journal) -> None:
-    snapshot = read_source(journal)
-    plan = _plan(journal, snapshot)
+    run, snapshot = journal.run, read_source(journal)
+    plan = journal.step(
+        "plan", Plan, lambda: _plan(journal, snapshot), "Working out the environment and the command."
+    )
+    if run.plan is None:
+        run.change(plan=plan)
     if plan.command is None:
         raise NeedsPerson("needs_command", "RunFix found no command to run. Name one in the plan.")
-    if journal.run.request.plan_only:
+    if run.request.plan_only:
         raise Stop("plan_only", "Only a plan was asked for, so nothing was run.")
-    for name, action in cards.for_plan(journal.run, plan).items():
-        permit(journal, f"permit/{name}", action)
-    environment = provide_environment(journal, plan)
-    attempt_experiment(journal, 1, snapshot, plan, environment)
+    permit(journal, "permit/plan", cards.whole_plan(run, plan))
+    run_until_done(journal, plan)
 
 
 def _plan(journal: Journal, snapshot: Snapshot) -> Plan:
     run = journal.run
-    plan = journal.step(
-        "plan",
-        Plan,
-        lambda: make_plan(snapshot.scan, snapshot.tree, snapshot.state.history, run.request, home()),
-        "Working out the environment and the command.",
-    )
-    if run.plan is None:
-        run.change(plan=plan)
-    return plan
+    plan = make_plan(snapshot.scan, snapshot.tree, snapshot.state.history, run.request, home())
+    if plan.command is None:
+        return plan
+    if remembered := remembered_plan(run, plan):
+        plan = remembered
+    situation = Situation(plan, case_for(run, plan, plan.command), home(), step=plan.command)
+    return foresee(situation, may_patch="write" in cards.grantable(run, plan))

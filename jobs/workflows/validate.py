@@ -13,17 +13,19 @@ from jobs.engine.halts import Stop
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
 from jobs.engine.supervised import Job, describe_ending, succeeded, supervise
+from jobs.environments.hardware import describe_hardware
 from jobs.environments.store import ready_environment
 from jobs.execution.facts import Ending
 from jobs.execution.logs import plain_lines
 from jobs.facts import Statement
 from jobs.models import Attempt, Command
-from jobs.planning.entries import entry_files
 from jobs.planning.facts import Plan, PlannedCommand
 from jobs.planning.planner import make_plan
 from jobs.workflows import cards
 from jobs.workflows.attempt import open_attempt
-from jobs.workflows.diagnose import explain, told
+from jobs.workflows.clearance import cleared
+from jobs.workflows.cloning import clone_for
+from jobs.workflows.diagnose import case_for, explain, told
 from jobs.workflows.environment import provide_environment
 from jobs.workflows.launching import job_for
 from jobs.workflows.levels import check_evidence, climb, levels_of
@@ -41,14 +43,17 @@ _CHECKS = Statement(
 def validate(journal: Journal) -> None:
     snapshot = read_source(journal)
     plan = _plan(journal, snapshot)
-    case = _case(journal.run.project.name, snapshot, plan)
+    case = case_for(journal.run, plan, plan.command)
     climb(journal, "C0", lambda: judge_statically(replace(case, machine=_known_python(plan)), plan.command))
     if plan.command is None:
         raise Stop("no_command", "RunFix found no command to start. Name one with --command.")
-    _ask(journal, plan)
-    environment = provide_environment(journal, plan)
-    attempt = open_attempt(journal, "attempt/1", 1, snapshot, environment)
-    case = replace(case, machine=probe.machine_of(environment, attempt.provenance.hardware))
+    attempt = open_attempt(journal, 1, _permitted(journal, plan))
+    environment = provide_environment(journal, attempt)
+    if isinstance(environment, Command):
+        diagnosis = explain(journal, plan, environment, None, Machine(python=plan.environment.python))
+        raise Stop("environment_failed", f"The environment could not be built. {told(diagnosis)}")
+    clone_for(journal, attempt, environment)
+    case = replace(case, machine=probe.machine_of(environment, describe_hardware()))
     bench = _Bench(journal, plan, attempt, case)
     climb(journal, "C1", bench.start)
     matched = climb(journal, "C2", bench.match)
@@ -74,14 +79,6 @@ def _plan(journal: Journal, snapshot: Snapshot) -> Plan:
     return plan
 
 
-def _case(name: str, snapshot: Snapshot, plan: Plan) -> Case:
-    case = Case(name, snapshot.tree, snapshot.scan, snapshot.state)
-    if command := plan.command:
-        entries = entry_files(command, snapshot.scan, snapshot.tree)
-        return replace(case, argv=command.argv, cwd=command.cwd, entry_files=entries)
-    return case
-
-
 def _known_python(plan: Plan) -> Machine:
     """Its packages are known only if the environment is there already. GPUs are left to C2."""
     ready = ready_environment(plan.environment, home())
@@ -92,12 +89,10 @@ def _known_python(plan: Plan) -> Machine:
     )
 
 
-def _ask(journal: Journal, plan: Plan) -> None:
-    actions = cards.for_plan(journal.run, plan)
-    statements = [*actions["plan"].statements, _CHECKS]
-    actions["plan"] = actions["plan"].model_copy(update={"statements": statements})
-    for name, action in actions.items():
-        permit(journal, f"permit/{name}", action)
+def _permitted(journal: Journal, plan: Plan) -> Plan:
+    action = cards.whole_plan(journal.run, plan)
+    permit(journal, "permit/plan", action.model_copy(update={"statements": [*action.statements, _CHECKS]}))
+    return cleared(journal, plan)
 
 
 class _Bench:
@@ -114,9 +109,11 @@ class _Bench:
         if succeeded(ending) or ending.how == "timed_out":
             result = judge_start(planned, ending, command.log, self.case.tree)
         else:
-            cause = explain(self.journal, command, planned, self.case.machine)
-            detail = f"`{planned.line}` {describe_ending(ending)}. {told(cause)}".strip()
-            result = Result(status="failed", detail=detail, evidence=cause.evidence if cause else [])
+            found = explain(self.journal, self.plan, command, planned, self.case.machine)
+            detail = f"`{planned.line}` {describe_ending(ending)}. {told(found)}".strip()
+            result = Result(
+                status="failed", detail=detail, evidence=found.candidates[0].evidence if found else []
+            )
         return result.model_copy(update={"command": command.pk})
 
     def match(self) -> Result:

@@ -82,7 +82,7 @@ def _start_from(request: HttpRequest, run: Run, asked: Request) -> HttpResponse:
 
 def _story(run: Run, form: PlanForm) -> Context:
     approvals = list(run.approvals.select_related("decided_by"))
-    attempt = run.attempts.last()
+    attempt = run.judged_attempt
     return {
         "run": run,
         "snapshot": run.snapshot,
@@ -93,7 +93,7 @@ def _story(run: Run, form: PlanForm) -> Context:
         "decided": [each for each in approvals if each.state != Approval.State.PENDING],
         "lapsed": approvals[-1] if approvals and can_ask_again(approvals[-1]) else None,
         "commands": list(run.commands.all()),
-        "diagnosis": run.diagnoses.filter(command=run.commands.last()).first(),
+        "diagnosis": attempt.diagnosis if attempt else None,
         "attempt": attempt,
         "assessment": attempt.assessment if attempt else None,
     }

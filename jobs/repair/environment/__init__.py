@@ -1,0 +1,1 @@
+"""Repairs to the interpreter and the packages."""

@@ -1,0 +1,3 @@
+from jobs.repair.situation import Strategy
+
+STRATEGIES: list[Strategy] = []

@@ -1,0 +1,99 @@
+"""When no rule can help: what to ask of a person, and the plan that their answer makes."""
+
+from pathlib import Path
+
+from jobs.planning.choosing import settle_typed
+from jobs.planning.facts import Arrangement, Plan, Repair
+from jobs.planning.planner import cut_down_of
+from jobs.repair.environment.replanning import replanned
+from jobs.repair.facts import Answer, Need
+from jobs.repair.situation import Situation
+from jobs.repair.start.arranging import data_digest
+from projects.scan.tree import is_inside, join
+from projects.wording import duration
+
+_KINDS = {
+    "dataset_missing": "data",
+    "lfs_pointer": "data",
+    "submodule_missing": "data",
+    "checkpoint_missing": "checkpoint",
+    "checkpoint_incompatible": "checkpoint",
+    "credentials_required": "credential",
+    "cuda_unavailable": "gpu",
+    "cuda_driver_mismatch": "gpu",
+    "gpu_arch_unsupported": "gpu",
+    "network_required": "network",
+    "manifest_disagreement": "manifest",
+    "system_library_missing": "system",
+    "program_missing": "system",
+    "disk_full": "system",
+    "out_of_memory": "system",
+}
+
+
+def need_in(situation: Situation) -> Need:
+    cause, plan = situation.cause, situation.plan
+    assert cause
+    kind = _KINDS.get(cause.kind, "evidence" if cause.confirmed else "package")
+    if (kind == "network" and (plan.network or plan.sandbox == "none")) or (
+        kind in ("manifest", "package") and plan.environment.interpreter
+    ):
+        kind = "evidence"
+    return Need.model_validate(
+        {
+            "kind": kind,
+            "sentence": f"{cause.statement} {cause.advice}",
+            "path": _in_repository(situation, cause.remedy.path) if kind in ("data", "checkpoint") else None,
+            "name": cause.remedy.name if kind in ("credential", "package") else None,
+            "options": [each.path for each in situation.case.scan.manifests] if kind == "manifest" else [],
+        }
+    )
+
+
+def answered(situation: Situation, answer: Answer) -> Plan:
+    plan = situation.plan
+    if answer.patch:
+        repair = Repair(
+            stage="source", summary="Applied your patch.", diff=answer.patch, changes_science=True
+        )
+        return plan.repaired(repair)
+    if answer.manifest:
+        return replanned(situation, f"Followed {answer.manifest}, as you chose.", manifest=answer.manifest)
+    if answer.requirement:
+        overrides = [*plan.wishes.overrides, answer.requirement]
+        return replanned(situation, f"Installed {answer.requirement}, as you asked.", overrides=overrides)
+    summary, changes = _started_otherwise(situation, answer)
+    return plan.repaired(Repair(stage="start", summary=summary), **changes)
+
+
+def _started_otherwise(situation: Situation, answer: Answer) -> tuple[str, dict[str, object]]:
+    plan, case = situation.plan, situation.case
+    if answer.data and answer.path:
+        link = Arrangement(
+            kind="data", path=answer.path, source=answer.data, digest=data_digest(Path(answer.data))
+        )
+        return f"Linked {answer.data} in as {answer.path}.", {"arrangements": [*plan.arrangements, link]}
+    if answer.secret:
+        return f"Set {answer.secret} to your secret.", {"secrets": sorted({*plan.secrets, answer.secret})}
+    if answer.network:
+        return "Let it use the network.", {"network": True}
+    if answer.timeout:
+        return f"Raised the time limit to {duration(answer.timeout)}.", {"timeout": answer.timeout}
+    if answer.command:
+        command = settle_typed(answer.command, case.scan, case.tree)
+        changes = {"command": command, "cut_down": cut_down_of(command, case.scan, case.tree)}
+        return f"Ran `{command.line}`, as you asked.", dict(changes)
+    return "Tried again, as you asked.", {}
+
+
+def _in_repository(situation: Situation, spelt: str | None) -> str | None:
+    """None for a path outside it, such as the author's own disk."""
+    if not spelt:
+        return None
+    spelt, clone = spelt.replace("\\", "/"), f"{situation.clone.as_posix()}/" if situation.clone else None
+    path = (
+        join(".", spelt.removeprefix(clone))
+        if clone and spelt.startswith(clone)
+        else join(situation.case.cwd or ".", spelt)
+    )
+    return path if is_inside(path) and path != "." else None

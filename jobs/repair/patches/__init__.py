@@ -1,0 +1,1 @@
+"""The gates that a patch must pass, and the transaction that applies it."""

@@ -1,0 +1,1 @@
+"""Rule-based edits of the source that keep its formatting."""

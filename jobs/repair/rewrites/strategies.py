@@ -1,0 +1,4 @@
+from jobs.repair.situation import Strategy
+
+STRATEGIES: list[Strategy] = []
+FORESIGHTS: list[Strategy] = []

@@ -1,0 +1,57 @@
+"""Reading and recording what an attempt's experiment produced."""
+
+from collections.abc import Sequence
+
+from audit.chain import evidence_file
+from audit.evidence import EvidenceFile
+from jobs.engine.journal import Journal
+from jobs.engine.standing import publish
+from jobs.engine.trail import note
+from jobs.models import Attempt, Command
+from jobs.verdict.assessment import assess
+from projects.sources.clones import changes_since
+from projects.sources.facts import FileChange
+from projects.wording import count
+
+MOST_HASHED_FILES = 200
+MOST_HASHED_BYTES = 256 * 2**20
+
+
+def assess_attempt(
+    journal: Journal, attempt: Attempt, command: Command, before: dict[str, list[int]]
+) -> None:
+    name, request = f"attempt/{attempt.number}/assess", journal.run.request
+    if journal.done(name):
+        return
+    assert command.ending
+    publish(journal.run, "Reading the results.")
+    changes = changes_since(attempt.tree, before)
+    assessment = assess(
+        command.log, command.ending, attempt.tree, changes, request.targets, request.completion_regex
+    )
+    evidence = _hashed(attempt, changes)
+
+    def save() -> None:
+        attempt.command, attempt.assessment, attempt.changes = command, assessment, changes
+        attempt.save()
+        compared = [
+            each.model_dump(include={"claim", "observed", "status"}) for each in assessment.comparisons
+        ]
+        summary = f"Attempt {attempt.number} made or changed {count(len(changes), 'file')}"
+        note(
+            journal.run,
+            "write.results",
+            summary,
+            evidence=evidence,
+            outcome=assessment.outcome,
+            comparisons=compared,
+        )
+
+    journal.write(name, None, save)
+
+
+def _hashed(attempt: Attempt, changes: Sequence[FileChange]) -> list[EvidenceFile]:
+    """Smallest first: results are small, and every verification reads these files again."""
+    made = [change for change in changes if change.change != "deleted" and change.size <= MOST_HASHED_BYTES]
+    made.sort(key=lambda change: change.size)
+    return [evidence_file(attempt.tree / change.path) for change in made[:MOST_HASHED_FILES]]

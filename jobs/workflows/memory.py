@@ -1,0 +1,63 @@
+"""What earlier runs, anyone's, have shown to work."""
+
+from django.db.models import Q
+
+from jobs.models import Attempt, Run
+from jobs.planning.facts import Plan, Request
+from jobs.planning.planner import needs_install
+from projects.models import home
+
+_LOOKED_AT = 20
+
+
+def remembered_plan(run: Run, fresh: Plan) -> Plan | None:
+    """For the same tree, the whole plan that worked. For another commit, its environment."""
+    assert run.snapshot
+    related = Q(run__project=run.project) | Q(run__snapshot__fingerprint=run.snapshot.fingerprint)
+    worked = Attempt.objects.filter(related, worked=True).select_related("run__snapshot").order_by("-pk")
+    for attempt in worked[:_LOOKED_AT]:
+        earlier, plan = attempt.run, attempt.plan
+        assert earlier.snapshot
+        if earlier.request.environment != run.request.environment or not plan.repairs:
+            continue
+        if earlier.snapshot.fingerprint == run.snapshot.fingerprint and _asked(earlier.request) == _asked(
+            run.request
+        ):
+            return _renewed(plan, fresh, earlier)
+        if earlier.snapshot.scan.manifests == run.snapshot.scan.manifests and _script(plan) == _script(fresh):
+            repairs = [repair for repair in plan.repairs if repair.stage == "environment"]
+            taken = {"wishes": plan.wishes, "environment": plan.environment, "repairs": repairs}
+            if repairs:
+                return _renewed(fresh.model_copy(update=taken), fresh, earlier)
+    return None
+
+
+def proven_strategies(error: str) -> set[str]:
+    """Those whose repair of this error was followed by a run that worked."""
+    cured = Attempt.objects.filter(answers=error, undone=False, run__attempts__worked=True)
+    return set(cured.values_list("strategy", flat=True))
+
+
+def _asked(request: Request) -> object:
+    return request.command, request.cwd, request.prepare, request.import_path
+
+
+def _script(plan: Plan) -> str | None:
+    return plan.command.script if plan.command else None
+
+
+def _renewed(plan: Plan, fresh: Plan, earlier: Run) -> Plan:
+    """What one person gave or reviewed does not pass to another run."""
+    repairs = [each for each in plan.repairs if each.strategy or each.stage != "start"]
+    return plan.model_copy(
+        update={
+            "installs": needs_install(plan.environment, home()),
+            "sandbox": fresh.sandbox,
+            "network": fresh.network,
+            "timeout": fresh.timeout,
+            "secrets": [],
+            "arrangements": [each for each in plan.arrangements if each.kind != "data"],
+            "repairs": [repair.model_copy(update={"reviewed": False}) for repair in repairs],
+            "remembered_from": earlier.pk,
+        }
+    )

@@ -1,0 +1,56 @@
+"""The steps before the experiment. Their output is kept, so that a later attempt need not repeat them."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+from jobs.engine.journal import Journal
+from jobs.engine.permissions import permit
+from jobs.engine.supervised import succeeded, supervise
+from jobs.models import Attempt, Command
+from jobs.planning.facts import PlannedCommand
+from jobs.repair.start.arranging import arrange
+from jobs.workflows import cards
+from jobs.workflows.launching import job_for
+from projects.sources.files import remove_tree
+
+
+def prepare(journal: Journal, attempt: Attempt) -> tuple[Command, PlannedCommand] | None:
+    """The step that failed, if one did."""
+    plan, name = attempt.plan, f"attempt/{attempt.number}/prepare"
+    if not plan.prepare or journal.step(f"{name}/restore", bool, lambda: _restore(attempt)):
+        return None
+    for index, step in enumerate(plan.prepare, 1):
+        permit(journal, f"{name}/{index}/permit", cards.execute(journal.run, plan))
+        job = job_for(attempt, plan, step, Command.Kind.PREPARE, f"Preparation step {index}")
+        command, ending = supervise(journal, f"{name}/{index}", job)
+        if not succeeded(ending):
+            return command, step
+    journal.step(f"{name}/keep", None, lambda: _keep(attempt))
+    return None
+
+
+def _kept(attempt: Attempt) -> Path:
+    """Named after all that the steps' output can depend on."""
+    plan, provenance = attempt.plan, attempt.provenance
+    assert provenance
+    data = [each for each in plan.arrangements if each.kind != "folder"]
+    inputs = plan.prepare, plan.patches, plan.import_path, data, provenance.environment.python
+    return attempt.run.folder / "prepared" / hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
+
+
+def _keep(attempt: Attempt) -> None:
+    kept = _kept(attempt)
+    remove_tree(kept.parent)
+    shutil.copytree(attempt.tree, kept.with_suffix(".draft"), symlinks=True)
+    kept.with_suffix(".draft").rename(kept)
+
+
+def _restore(attempt: Attempt) -> bool:
+    if not _kept(attempt).exists():
+        return False
+    remove_tree(attempt.tree)
+    shutil.copytree(_kept(attempt), attempt.tree, symlinks=True)
+    for folder in (each for each in attempt.plan.arrangements if each.kind == "folder"):
+        arrange(attempt.tree, folder)
+    return True
