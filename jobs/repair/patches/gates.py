@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-import parso
+from parso.grammar import load_grammar
 
 from jobs.repair.patches.facts import Gate, Report
 from projects.sources.git import complaint, git, split_paths
@@ -122,7 +122,7 @@ def _applies(trial: Trial) -> str | None:
 
 
 def _parses(trial: Trial) -> str | None:
-    grammar = parso.load_grammar()
+    grammar = load_grammar()
     for path in trial.paths:
         source = content_of(trial.scratch / path)
         if source and path.endswith(".py") and not (trial.python or "").startswith("2"):
