@@ -53,10 +53,10 @@ class Catalog:
                 source_only |= found
         return None
 
-    def published(self, pins: Sequence[str], python: str) -> dict[str, date]:
+    def published(self, pins: Sequence[str], python: str, *flags: str) -> dict[str, date]:
         """The day on which each pinned release first appeared, where the index tells."""
         for _ in range(_SOURCE_ONLY_ROUNDS):
-            answer = self._ask(pins, python, None, ["--no-deps", "--format=pylock.toml"])
+            answer = self._ask(pins, python, None, ["--no-deps", "--format=pylock.toml", *flags])
             if answer.ok or not answer.blamed:
                 break
             pins = [pin for pin in pins if name_of(pin) not in answer.blamed]

@@ -1,7 +1,7 @@
 """Plans an environment. This runs before approval: it installs nothing, and no package's code runs."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from jobs.environments.catalog import Catalog, Unreachable, pinned_among
 from jobs.environments.era import Era, allows, day_for_python, estimate_era, python_candidates, weigh_pins
@@ -77,6 +77,12 @@ class _Planner:
         return plan.model_copy(update={"warnings": [Evidence(text=warning), *plan.warnings]})
 
     def _selections(self) -> list[Selection]:
+        selections = self._declared_selections()
+        for selection in selections:
+            selection.impose(self.wishes)
+        return selections
+
+    def _declared_selections(self) -> list[Selection]:
         manifests: list[Manifest | None] = [each for each in self.scan.manifests if each.requirements]
         if self.wishes.manifest:
             manifests = [
@@ -101,6 +107,14 @@ class _Planner:
     def _fit(self, selection: Selection, workable: str, catalog: Catalog) -> Fit:
         published = catalog.published(pinned_among(selection.index_lines), workable)
         era = self.era if self.wishes.cutoff else weigh_pins(self.era, published)
+        wished = [line for line in selection.index_lines if name_of(line) in selection.fixed]
+        for line in wished:
+            for pin, day in catalog.published([line], workable).items():
+                if "<" in line and day + timedelta(183) < era.day:
+                    era = era.moved(day + timedelta(183), Evidence(text=f"{pin} is from {day}."))
+        for pin, day in catalog.published(wished, workable, "--resolution=lowest-direct").items():
+            if day > era.day:
+                era = era.moved(day, Evidence(text=f"{pin} did not appear until {day}."))
         # The pins may have moved the era, and with it the best Python.
         ranked = self._pythons(selection, day_for_python(era, published))
         best = satisfy(selection, ranked, catalog, mend=False)

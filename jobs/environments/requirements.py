@@ -10,11 +10,11 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from audit.errors import UserError
-from jobs.environments.facts import Wanted
+from jobs.environments.facts import Wanted, Wishes
 from jobs.environments.knowledge import exact_version, known, name_of
 from jobs.environments.resolver import Answer
 from jobs.environments.usage import Usage
-from jobs.environments.wishes import parse_requirement
+from jobs.environments.wishes import parse_requirement, wished_requirements
 from projects.data import Evidence
 from projects.scan.distributions import modules_of, providers_of
 from projects.scan.facts import Declared, Manifest
@@ -27,6 +27,8 @@ class Selection:
     manifest: Manifest | None = None
     wanted: list[Wanted] = field(default_factory=list)
     deviations: list[Evidence] = field(default_factory=list)
+    fixed: set[str] = field(default_factory=set)
+    """Packages whose requirement was wished for: the others give way to them."""
 
     @property
     def index_lines(self) -> list[str]:
@@ -41,9 +43,25 @@ class Selection:
             outcome = f"becomes {line}" if line else "is left out"
             self.deviations.append(Evidence(text=f"{old.line} {outcome}: {why}.", at=old.evidence.at))
 
+    def impose(self, wishes: Wishes) -> None:
+        for name in map(canonicalize_name, wishes.without):
+            self.change(name, None, "that was asked for")
+        for wanted in wished_requirements(wishes.overrides):
+            name = name_of(wanted.line)
+            rivals = [each for each in self.wanted if _is_among(name, [name_of(each.line)])]
+            self.wanted = [*(each for each in self.wanted if each not in rivals), wanted]
+            self.fixed.add(name)
+            what = f"replaces {rivals[0].line}" if rivals else "is added"
+            at = rivals[0].evidence.at if rivals else None
+            self.deviations.append(Evidence(text=f"{wanted.line} {what}: that was asked for.", at=at))
+
     def mend(self, problem: Answer) -> bool:
         """Make the smallest change that the resolver's complaint allows. False if there is none."""
         pinned = {name_of(line) for line in self.index_lines if exact_version(line)}
+        pinned -= self.fixed
+        if self.fixed & problem.blamed and (rivals := problem.blamed & pinned):
+            self.change(min(rivals), min(rivals), "it conflicts with what was asked for")
+            return True
         absent = problem.absent_releases & pinned
         for name in sorted(absent):
             self.change(name, name, "the index does not have that release")
