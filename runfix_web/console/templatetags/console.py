@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString
 from jobs.models import Approval, Attempt
 from jobs.verdict.facts import Spot
 from projects.data import Location
-from runfix_web.console import files, wording
+from runfix_web.console import diffs, files, wording
 
 register = template.Library()
 register.filter("quoted", shlex.quote)
@@ -34,6 +34,7 @@ for _function in (
     wording.sandbox_name,
     wording.typed,
     files.looks_like_image,
+    diffs.diff_files,
 ):
     register.filter(_function)
 
