@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from audit.models import Entry
@@ -12,7 +13,6 @@ from jobs.diagnosis.facts import Candidate, Machine
 from jobs.diagnosis.logs.context import source_context
 from jobs.diagnosis.machine.compatibility import cuda_check, python_check
 from jobs.models import Approval, Attempt, Command, Diagnosis, Run
-from jobs.planning.facts import Repair
 from jobs.verdict.facts import Comparison
 from jobs.workflows.levels import levels_of
 from projects.models import Project, Snapshot
@@ -59,7 +59,7 @@ def run_result(run: Run) -> Json:
         comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
         cause=cause_of(run),
         levels=levels_of(run) if run.workflow == "validate" else [],
-        repairs=[_repair(repair) for repair in run.plan.repairs] if run.plan else [],
+        repairs=run.plan.repairs if run.plan else [],
         need=run.need.model_dump(exclude={"step"}) if run.need else None,
         attempts=[_attempt(each) for each in run.attempts.all()],
         outcome=assessment.outcome if assessment else None,
@@ -91,10 +91,6 @@ def _attempt(attempt: Attempt) -> Json:
         "cause": cause.model_dump(include={"kind", "statement"}) if cause else None,
         "undone": attempt.undone,
     }
-
-
-def _repair(repair: Repair) -> Json:
-    return repair.model_dump() | {"diff": repair.diff.decode(errors="replace") if repair.diff else None}
 
 
 def diagnosis_result(diagnosis: Diagnosis) -> Json:
@@ -185,17 +181,21 @@ def _unjudged(target: str) -> Comparison:
 
 
 def _strict(**fields: object) -> Json:
-    return {name: _finite(to_jsonable_python(value)) for name, value in fields.items()}
+    return {name: _plain(value) for name, value in fields.items()}
 
 
-def _finite(value: object) -> object:
-    """JSON has no NaN or infinity, so they become null."""
+def _plain(value: object) -> object:
+    """JSON has no NaN or infinity, so they become null. A diff becomes text."""
     match value:
         case float() if not math.isfinite(value):
             return None
+        case bytes():
+            return value.decode(errors="replace")
+        case BaseModel():
+            return _plain(value.model_dump())
         case dict():
-            return {key: _finite(item) for key, item in value.items()}
-        case list():
-            return [_finite(item) for item in value]
+            return {key: _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
         case _:
-            return value
+            return to_jsonable_python(value)

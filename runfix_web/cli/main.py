@@ -13,7 +13,7 @@ import typer
 
 from audit.errors import UserError
 from projects.text import storable
-from runfix_web.cli import approvals, audit, diagnose, reproduce, runs, scan, validate, web
+from runfix_web.cli import agent, approvals, audit, diagnose, reproduce, runs, scan, validate, web
 from runfix_web.cli.options import JSON_HELP
 from runfix_web.cli.output import ExitCode, Output, Reply, failure
 
@@ -28,6 +28,7 @@ _COMMANDS: list[Callable[..., object]] = [
     web.link,
     scan.scan,
     reproduce.reproduce,
+    agent.agent,
     diagnose.diagnose,
     diagnose.analyze,
     diagnose.diagnose_root_cause,

@@ -3,9 +3,12 @@
 import os
 import shutil
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
+
+if TYPE_CHECKING:
+    from jobs.planning.facts import Permission
 
 JSON_HELP = "Add --json to any command for one JSON object on stdout."
 
@@ -13,6 +16,20 @@ Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A folder, a git U
 Revision = Annotated[str | None, typer.Option("--rev", metavar="REV", help="A branch, tag or commit.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Don't stream the commands' logs.")]
 Limit = Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="Show the newest N.")]
+
+
+def _allow(name: str, text: str) -> Any:
+    return typer.Option(f"--allow-{name}", help=text, rich_help_panel="Permissions")
+
+
+AllowExecution = Annotated[bool, _allow("execution", "Run the repository's code.")]
+AllowInstall = Annotated[bool, _allow("install", "Install packages into an environment of its own.")]
+AllowWrite = Annotated[bool, _allow("write", "Patch the private clone, never your folder.")]
+AllowNetwork = Annotated[bool, _allow("network", "Let the code use the network.")]
+
+
+def allowed(**flags: bool) -> "list[Permission]":
+    return [cast("Permission", name) for name, given in flags.items() if given]
 
 
 def interpreter_path(typed: str | None) -> str | None:

@@ -11,6 +11,16 @@ from runfix_web.cli.views.scans import scan_view
 from runfix_web.cli.views.validations import validation_view
 
 _FAULTS = ("internal_error", "workers_lost")
+_ANSWERS = {
+    "data": "--data PATH",
+    "checkpoint": "--data PATH",
+    "credential": "--secret {name}",
+    "network": "--allow-network",
+    "manifest": "--manifest PATH",
+    "package": "--require REQUIREMENT",
+    "time": "--timeout SECONDS",
+    "evidence": "--patch FILE",
+}
 
 
 def outcome(run: Run) -> Reply:
@@ -42,7 +52,7 @@ def _exit_code(run: Run) -> ExitCode:
     wanted = Level.REPRODUCED if run.request.targets else Level.COMPLETED
     enough = list(Level)[list(Level).index(wanted) :]
     done = run.state == Run.State.FINISHED and (
-        run.reason in ("plan_only", "validated") or run.level in enough
+        run.reason in ("plan_only", "trial_passed", "validated") or run.level in enough
     )
     return ExitCode.DONE if done else ExitCode.NO
 
@@ -54,6 +64,9 @@ def _next_command(run: Run) -> str | None:
         return f"runfix approvals approve {pending.pk}"
     if (last := run.approvals.last()) and can_ask_again(last):
         return f"runfix approvals ask-again {last.pk}"
+    if need := run.need:
+        flags = _ANSWERS.get(need.kind, "--retry").format(name=need.name or "NAME")
+        return f"runfix agent --resume {run.pk} {flags}"
     if run.reason == "needs_command":
         return f'runfix runs resume {run.pk} --command "python SCRIPT.py"'
     return None

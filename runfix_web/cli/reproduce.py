@@ -5,7 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from runfix_web.cli.options import Quiet, Revision, Source, interpreter_path
+from runfix_web.cli.options import (
+    AllowExecution,
+    AllowInstall,
+    AllowNetwork,
+    AllowWrite,
+    Quiet,
+    Revision,
+    Source,
+    allowed,
+    interpreter_path,
+)
 from runfix_web.cli.output import Reply
 from runfix_web.cli.session import open_session
 
@@ -16,10 +26,6 @@ def _run(metavar: str, text: str) -> Any:
 
 def _environment(metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel="Environment", **more)
-
-
-def _allow(name: str, text: str) -> Any:
-    return typer.Option(f"--allow-{name}", help=text, rich_help_panel="Permissions")
 
 
 def reproduce(
@@ -48,25 +54,22 @@ def reproduce(
     require: Annotated[
         list[str] | None, _environment("REQUIREMENT", "In place of the planned packages. Repeatable.")
     ] = None,
-    execution: Annotated[bool, _allow("execution", "Run the repository's code.")] = False,
-    install: Annotated[bool, _allow("install", "Install packages into an environment of its own.")] = False,
-    write: Annotated[bool, _allow("write", "Patch the private clone, never your folder.")] = False,
-    network: Annotated[bool, _allow("network", "Let the code use the network.")] = False,
+    trial: Annotated[
+        bool, typer.Option("--trial", help="Run for a minute, to see that it starts well.")
+    ] = False,
+    execution: AllowExecution = False,
+    install: AllowInstall = False,
+    write: AllowWrite = False,
+    network: AllowNetwork = False,
 ) -> Reply:
     """Build a repository's environment, run it, and say how far its result was reproduced."""
     actor = open_session()
     from jobs.environments.facts import Wishes
     from jobs.operations import reproductions
-    from jobs.planning.facts import DEFAULT_TIMEOUT, Permission, Request
+    from jobs.planning.facts import DEFAULT_TIMEOUT, Request
     from runfix_web.cli.attending import attend
     from runfix_web.cli.replies import outcome
 
-    allowed: dict[Permission, bool] = {
-        "execution": execution,
-        "install": install,
-        "write": write,
-        "network": network,
-    }
     request = Request(
         revision=rev,
         command=command,
@@ -86,6 +89,7 @@ def reproduce(
         sandbox=sandbox,
         network=network,
         plan_only=plan_only,
-        allow=[permission for permission, given in allowed.items() if given],
+        trial=trial,
+        allow=allowed(execution=execution, install=install, write=write, network=network),
     )
     return outcome(attend(actor, reproductions.reproduce(actor, source, request), context.obj, quiet))

@@ -100,6 +100,16 @@ def resume(
 
 
 @app.command()
+def extend(number: RunNumber, seconds: Annotated[float, typer.Argument(metavar="SECONDS")]) -> Reply:
+    """Give the command that is running more time."""
+    actor = open_session()
+    from jobs.operations.answers import give_more_time
+    from runfix_web.cli.replies import report
+
+    return report(give_more_time(actor, number, seconds))
+
+
+@app.command()
 def cancel(number: RunNumber) -> Reply:
     """End a run and all its processes. What it has produced is kept."""
     actor = open_session()

@@ -37,8 +37,12 @@ def approvals_view(approvals: Sequence[Result], empty: str) -> RenderableType:
     return table(["Approval", "Run", "State", "Asked", "For"], rows, empty)
 
 
+def diff_lines(diff: str) -> list[Text]:
+    return [plain(line, {"+": "green", "-": "red"}.get(line[:1], "dim")) for line in diff.splitlines()]
+
+
 def _statement(statement: Result) -> Group:
     heading = f"{statement['heading']}: "
     label = plain(f"! {heading}", "bold yellow") if statement["warning"] else plain(heading, "bold")
     items = [plain(f"  {item}", "cyan") for item in statement["items"]]
-    return Group(Text.assemble(label, plain(statement["text"])), *items)
+    return Group(Text.assemble(label, plain(statement["text"])), *items, *diff_lines(statement["diff"] or ""))

@@ -77,10 +77,17 @@ def _reasons(run: Result) -> dict[str, list[Text]]:
     return {
         "Why not higher": [plain(why)] if why else [],
         "Status": [] if activity in why else [plain(activity)],
+        "Repairs": [_repair(repair) for repair in run["repairs"]],
+        "Undone": [plain(attempt["repair"], "dim") for attempt in run["attempts"] if attempt["undone"]],
         "Metrics": [] if run["comparisons"] else list(map(_metric, run["metrics"])),
         "Notes": list(map(plain, run["notes"])),
         "Limits": list(map(plain, run["limitations"])) if run["verdict"] == Level.REPRODUCED else [],
     }
+
+
+def _repair(repair: Result) -> Text:
+    caution = " It can change the science." if repair["changes_science"] else ""
+    return Text.assemble(plain(repair["summary"]), (caution, "yellow"))
 
 
 def _metric(metric: Result) -> Text:
