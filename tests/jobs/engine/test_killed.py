@@ -27,7 +27,7 @@ list(follow(1))
 """
 BROKEN = {
     "README.md": "`python train.py`",
-    "train.py": "import os\nopen(os.path.join('o' + 'ut', 'runs.txt'), 'a').write('x')\nprint('accuracy: 0.75')\n",
+    "train.py": "open('OUT/runs.txt'.lower(), 'a').write('x')\nprint('accuracy: 0.75')\n",
 }
 
 

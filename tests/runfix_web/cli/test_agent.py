@@ -1,3 +1,4 @@
+from jobs.repair.patches.diffs import make_diff
 from tests.repos import make_repo, write_files
 from tests.runfix_web.cli.papers import AS_IT_IS, RUN
 
@@ -22,7 +23,7 @@ def test_an_ordinary_bug_ends_the_run_and_a_patch_opens_it_again(runfix, paper, 
     make_repo(paper, {"train.py": "print('accuracy:', 1 / 0)\n"})
     ended = runfix.json("agent", paper, *RUN)
     assert (ended.code, ended.data["reason"]) == (1, "needs_more_evidence")
-    diff = "--- a/train.py\n+++ b/train.py\n@@ -1 +1 @@\n-print('accuracy:', 1 / 0)\n+print('accuracy:', 1 / 2)\n"
+    diff = make_diff("train.py", b"print('accuracy:', 1 / 0)\n", b"print('accuracy:', 1 / 2)\n").decode()
     write_files(tmp_path, {"mine.patch": diff})
     done = runfix.json("agent", "--resume", 1, "--patch", tmp_path / "mine.patch")
     assert (done.code, done.data["repairs"][0]["diff"]) == (0, diff)
