@@ -11,7 +11,7 @@ from jobs.repair.rewrites import strategies as rewrites
 from jobs.repair.situation import Situation, Strategy
 from jobs.repair.start import strategies as start
 
-STRATEGIES = [*start.STRATEGIES, *environment.STRATEGIES, *rewrites.STRATEGIES]
+STRATEGIES = [*start.STRATEGIES, *environment.STRATEGIES, *rewrites.STRATEGIES, *environment.LAST_RESORTS]
 _WORTH_FOLLOWING = 0.5
 
 

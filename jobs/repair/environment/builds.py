@@ -1,0 +1,111 @@
+"""An environment that could not be resolved or built."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice
+
+from packaging.requirements import Requirement
+
+from jobs.diagnosis.causes.versions.ranges import release_of
+from jobs.environments.catalog import Catalog
+from jobs.environments.knowledge import exact_version, known
+from jobs.repair.environment.changes import (
+    Change,
+    cutoff_of,
+    index_lines,
+    swapping,
+    wanted_by_name,
+    with_extras,
+)
+from jobs.repair.environment.interpreters import on_python, other_pythons
+from jobs.repair.situation import Situation
+from projects.scan.distributions import distribution_for
+
+_FAILED = ("build_failed", "requirements_unresolvable")
+_OLD_BUILD_TOOLS = ["setuptools<58", "wheel<0.39", "cython<3"]
+_DAYS_BETWEEN_LOOKS = 183
+
+
+def install_build_need(situation: Situation) -> Iterator[Change]:
+    """What a setup.py imports without declaring it."""
+    cause = situation.caused_by("build_failed")
+    needed = distribution_for(cause.remedy.name) if cause and cause.remedy.name else None
+    if needed and needed not in wanted_by_name(situation):
+        yield Change(f"Installed {needed}, which a build needs.", swapping(situation, [needed]))
+
+
+def drop_unused_packages(situation: Situation) -> Iterator[Change]:
+    cause = situation.caused_by(*_FAILED)
+    if not cause or situation.phase != "environment":
+        return
+    wanted, kept = wanted_by_name(situation), {*known().heavy, *known().build_tools}
+    unused = [name for name, each in wanted.items() if each.optional and name not in kept]
+    if cause.package and cause.package in unused:
+        summary = f"Left out {cause.package}, which the entry point does not import."
+        yield Change(summary, swapping(situation, [], [cause.package]))
+    elif unused and cause.package not in wanted:
+        # Something asks for the failing package, and the log does not say what.
+        summary = "Left out the declared packages that the entry point does not import."
+        yield Change(summary, swapping(situation, [], unused))
+
+
+def take_nearest_wheel(situation: Situation) -> Iterator[Change]:
+    if line := _failing_line(situation):
+        for pin in islice(_wheels_near(situation, line), 1):
+            summary = f"Installed {pin}, the nearest release with a wheel."
+            yield Change(summary, swapping(situation, [with_extras(situation, pin)]))
+
+
+def relax_requirements(situation: Situation) -> Iterator[Change]:
+    """One at a time, and only what the plan already names."""
+    cause = situation.caused_by("requirements_unresolvable")
+    if not cause or situation.phase != "environment":
+        return
+    if cause.confirmed and cause.requirement:
+        yield Change(f"Relaxed a pin to {cause.requirement}.", swapping(situation, [cause.requirement]))
+    environment, wanted = situation.plan.environment, wanted_by_name(situation)
+    problem = Catalog(situation.home).conflict(index_lines(environment), environment.python)
+    for name in dict.fromkeys([cause.package or "", *sorted(problem.blamed if problem else ())]):
+        if name in wanted and Requirement(wanted[name].line).specifier:
+            summary = f"Unpinned {name}, which could not be had with the rest."
+            yield Change(summary, swapping(situation, [with_extras(situation, name)]))
+
+
+def use_python_with_wheel(situation: Situation) -> Iterator[Change]:
+    if not (line := _failing_line(situation)):
+        return
+    catalog, is_python_2 = Catalog(situation.home), situation.plan.environment.python.startswith("2.")
+    # Crossing between Python 2 and 3 can change a result silently.
+    pythons = [] if is_python_2 else [minor for minor in other_pythons(situation) if minor != "2.7"]
+    for minor in islice((each for each in pythons if catalog.wheels([line], each, None).ok), 1):
+        yield Change(f"Switched to Python {minor}, which has a wheel of {line}.", on_python(situation, minor))
+
+
+def use_older_build_tools(situation: Situation) -> Iterator[Change]:
+    if situation.caused_by("build_failed"):
+        yield Change(
+            "Built with an older setuptools, wheel and Cython.", swapping(situation, _OLD_BUILD_TOOLS)
+        )
+
+
+def _failing_line(situation: Situation) -> str | None:
+    """The plan's line for the package that failed. For a build, its bare name if another brought it in."""
+    cause = situation.caused_by(*_FAILED)
+    if not (cause and cause.package) or situation.phase != "environment":
+        return None
+    if wanted := wanted_by_name(situation).get(cause.package):
+        return None if wanted.trust == "url" else wanted.line
+    return cause.package if cause.kind == "build_failed" else None
+
+
+def _wheels_near(situation: Situation, line: str) -> Iterator[str]:
+    """Of the same series, else the first that came later, else an earlier one."""
+    catalog, python = Catalog(situation.home), situation.plan.environment.python
+    name, release = Requirement(line).name, release_of(exact_version(line))
+    if release:
+        yield from catalog.wheels([f"{name}=={release.major}.{release.minor}.*"], python, None).pins
+    later, cutoff = f"{name}>{release}" if release else name, cutoff_of(situation)
+    if catalog.wheels([later], python, None).ok:
+        for days in range(0, (date.today() - cutoff).days + _DAYS_BETWEEN_LOOKS, _DAYS_BETWEEN_LOOKS):
+            yield from catalog.wheels([later], python, cutoff + timedelta(days)).pins
+    yield from catalog.wheels([name], python, None).pins
