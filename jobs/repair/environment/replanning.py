@@ -3,6 +3,7 @@
 from jobs.environments.planning import plan_environment
 from jobs.planning.entries import entry_files
 from jobs.planning.facts import Plan, Repair
+from jobs.planning.limits import find_limits
 from jobs.planning.planner import needs_install
 from jobs.repair.situation import Situation
 from projects.data import Evidence
@@ -13,7 +14,8 @@ def replanned(situation: Situation, summary: str, **changed: object) -> Plan:
     wishes = plan.wishes.model_copy(update=changed)
     steps = [step for step in [*plan.prepare, plan.command] if step]
     entries = [file for step in steps for file in entry_files(step, case.scan, case.tree)]
-    environment = plan_environment(case.scan, case.state.history, entries, wishes, home)
+    limits = find_limits(case.scan, case.tree, entries)
+    environment = plan_environment(case.scan, case.state.history, entries, wishes, home, limits)
     environment = environment.model_copy(update=_reasons(plan, summary, changed))
     repair = Repair(stage="environment", summary=summary)
     return plan.repaired(

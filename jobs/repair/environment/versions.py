@@ -9,6 +9,7 @@ from jobs.diagnosis.causes.versions.ranges import overlap, release_of
 from jobs.environments.catalog import Catalog
 from jobs.environments.knowledge import name_of
 from jobs.repair.environment.changes import Change, cutoff_of, swapping, wanted_by_name, with_extras
+from jobs.repair.environment.interpreters import other_pythons
 from jobs.repair.situation import Situation
 
 YEAR = timedelta(365)
@@ -28,10 +29,11 @@ def apply_version_bound(situation: Situation) -> Iterator[Change]:
     if not (line := _narrowed(situation, cause.requirement)):
         return
     wishes = swapping(situation, [line])
-    # With no date given, the planner moves the whole set to the bound's time, so that binaries fit.
-    moving = Change(f"Installed {line}, with the other packages of its time.", wishes | {"cutoff": None})
-    alone = Change(f"Installed {line}, and kept the date.", wishes | {"cutoff": cutoff_of(situation)})
-    yield from (alone, moving) if situation.plan.wishes.cutoff else (moving, alone)
+    # The planner moves the whole set to the bound's time, so that binaries fit.
+    yield Change(f"Installed {line}.", wishes)
+    yield Change(f"Installed {line}, and kept the date.", wishes | {"cutoff": cutoff_of(situation)})
+    if (day := _last_day_of(situation, line)) and day + YEAR < cutoff_of(situation):
+        yield Change(f"Installed {line}, with the packages of {day}.", wishes | {"cutoff": day})
 
 
 def step_version(situation: Situation) -> Iterator[Change]:
@@ -95,6 +97,14 @@ def earlier_date(situation: Situation) -> date:
     """When most of the code was written, and at least a year before the plan's date."""
     year_before = cutoff_of(situation) - YEAR
     return min(year_before, situation.case.state.history.median_code_commit or year_before)
+
+
+def _last_day_of(situation: Situation, line: str) -> date | None:
+    """Soon after the newest release that the line allows, whose wheels may be for another Python."""
+    catalog = Catalog(situation.home)
+    pythons = [situation.plan.environment.python, *other_pythons(situation)]
+    days = (day for python in pythons for day in catalog.published([line], python).values())
+    return next((day + _QUARTER for day in days), None)
 
 
 def _narrowed(situation: Situation, line: str) -> str | None:
