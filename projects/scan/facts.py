@@ -124,6 +124,8 @@ class SourceFile(Data):
     gpu: list[Evidence] = []
     unguarded_gpu: list[Evidence] = []
     """The part of `gpu` that runs whether or not there is a GPU."""
+    gpu_after_training: int | None = None
+    """The line of a training loop that ends before the first of `unguarded_gpu`."""
     downloads: list[Evidence] = []
 
 
@@ -136,10 +138,21 @@ class Package(Data):
     at: Location
 
 
+class Program(Data):
+    """A console script that installing the repository would provide."""
+
+    module: str
+    function: str
+    root: str
+    """The folder that must be on the import path."""
+    file: str
+
+
 class Scan(Data):
     readme: str | None = None
     commands: list[Command] = []
-    """Every kind; the run commands come best first."""
+    """Every kind. The README's run commands come best first, then those of scripts and other READMEs."""
+    programs: dict[str, Program] = {}
     entrypoints: list[EntryPoint] = []
     configs: list[Config] = []
     data: list[DataPath] = []

@@ -10,10 +10,12 @@ from projects.scan.configs import read_configs
 from projects.scan.data import absent_submodules, data_paths, lfs_pointers
 from projects.scan.entrypoints import find_entrypoints
 from projects.scan.facts import Scan
+from projects.scan.gpu_needs import gpu_warning
 from projects.scan.imports import resolve
 from projects.scan.manifests.reading import find_manifests
 from projects.scan.needs import cuda_tags, imported_packages
-from projects.scan.readme.commands import read_commands
+from projects.scan.programs import find_programs
+from projects.scan.readme.commands import further_commands, read_commands
 from projects.scan.readme.snippets import find_readme
 from projects.scan.tree import Tree
 
@@ -27,14 +29,16 @@ def scan_repository(root: Path, cache: Path | None = None) -> Scan:
         raise UserError("empty_project", "The folder has no files. Give the folder that holds the code.")
     files = resolve(tree, read_sources(tree, cache))
     readme = find_readme(tree)
-    commands = read_commands(tree, readme, files) if readme else []
+    programs = find_programs(tree)
+    commands = read_commands(tree, readme, files, programs) if readme else []
     started = {each.script: each.at.line for each in reversed(commands) if each.script}
     manifests = find_manifests(tree, readme, commands)
     configs, configured_data = read_configs(tree)
     pointers = lfs_pointers(tree)
     scan = Scan(
         readme=readme,
-        commands=commands,
+        commands=[*commands, *further_commands(tree, readme, commands, files, programs)],
+        programs=programs,
         entrypoints=find_entrypoints(tree, files, readme, started),
         configs=configs,
         data=data_paths(tree, files, configured_data, pointers),
@@ -45,7 +49,14 @@ def scan_repository(root: Path, cache: Path | None = None) -> Scan:
         cuda_tags=cuda_tags(tree, [manifest.path for manifest in manifests]),
         files=files,
     )
-    return scan.model_copy(update={"warnings": list(dict.fromkeys([*_gaps(scan), *tree.warnings]))})
+    return scan.model_copy(
+        update={"warnings": list(dict.fromkeys([*_gaps(scan), *_gpu_needs(scan), *tree.warnings]))}
+    )
+
+
+def _gpu_needs(scan: Scan) -> list[Evidence]:
+    warnings = (gpu_warning(scan, [entry.path]) for entry in scan.entrypoints)
+    return [warning for warning in warnings if warning]
 
 
 def _gaps(scan: Scan) -> Iterator[Evidence]:

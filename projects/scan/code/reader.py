@@ -42,7 +42,7 @@ def read_source(path: str, text: str) -> SourceFile:
     parsers = [line for name, line in uses.items() if name in names("code.parsers")]
     parsers += [argument.at.line or 1 for argument in reader.arguments]
     return SourceFile(
-        imports=reader.imports,
+        imports=[*reader.imports, *_implied_imports(path, text)],
         uses=uses,
         arguments=reader.arguments,
         all_arguments_known=reader.all_arguments_known(uses),
@@ -62,8 +62,18 @@ def read_source(path: str, text: str) -> SourceFile:
         unguarded_gpu=[reader.quote(line) for line, guard in reader.gpu.lines.items() if not guard][
             :MAX_EVIDENCE
         ],
+        gpu_after_training=reader.gpu.training_before(),
         downloads=[reader.quote(line) for line in reader.downloads[:MAX_EVIDENCE]],
     )
+
+
+def _implied_imports(path: str, text: str) -> list[Import]:
+    """What a file can't run without, though it need not say so."""
+    if path.endswith(".ipynb"):
+        return [Import(module="IPython", line=1, origin="third_party")] if text else []
+    if "setup(" in text and (source := re.search(r"""\.pyx['"]""", text)):
+        return [Import(module="Cython", line=text.count("\n", 0, source.start()) + 1, origin="third_party")]
+    return []
 
 
 def _evidence(finding: Finding | None, path: str) -> Evidence | None:
@@ -107,6 +117,8 @@ class _Reader:
                 self._import(module, [alias.name for alias in node.names], node.lineno, within)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self._function(node)
+        if isinstance(node, ast.For | ast.While | ast.FunctionDef):
+            self.gpu.block(node)
 
     def quote(self, line: int) -> Evidence:
         return evidence("".join(self.lines[line - 1 : line]).strip(), self.path, line)

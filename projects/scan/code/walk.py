@@ -32,14 +32,14 @@ _CHILD_FIELDS: dict[type, tuple[str, ...]] = {
 }
 _SCOPES = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
 _BRANCHES = {ast.If, ast.IfExp, ast.Try}
-_KEPT = {ast.Call, ast.Assign, ast.Import, ast.ImportFrom, *_SCOPES}
+_KEPT = {ast.Call, ast.Assign, ast.For, ast.While, ast.Import, ast.ImportFrom, *_SCOPES}
 _NOTABLE = {ast.BinOp, *_KEPT, *_BRANCHES, *_SYNTAX_SINCE}
 
 
 @dataclass
 class Walk:
     nodes: list[tuple[ast.AST, int]] = field(default_factory=list)
-    """Calls, assignments, imports and functions in source order, each with the bits of what surrounds it."""
+    """Calls, assignments, imports, loops and functions in source order, each with its surroundings' bits."""
     dotted: dict[str, int] = field(default_factory=dict)
     """Attribute chains such as `np.linalg.norm`, and the first line of each."""
     syntax: dict[int, int] = field(default_factory=dict)

@@ -35,11 +35,20 @@ def read_readme(path: str, text: str, commands: list[Command], into: Collector) 
         if line.startswith("#") or line.endswith(":") or (len(line) < 30 and _lists_needs(line)):
             in_requirements = _lists_needs(line)
         _read_prose(line, Location(path=path, line=number), in_requirements, into)
+    _read_interpreter(commands, into)
     # One entry for each package: the first that has a version.
     best: dict[str, Declared] = {}
     for each in sorted(into.requirements, key=lambda each: not each.specifier):
         best.setdefault(each.name, each)
     into.requirements = [each for each in into.requirements if best[each.name] is each]
+
+
+def _read_interpreter(commands: list[Command], into: Collector) -> None:
+    """`python2 x.py` and `python3.6 x.py` name a version, where nothing else does."""
+    for command in (each for each in commands if each.kind == "run"):
+        named = re.fullmatch(r"python(2(?:\.7)?|3\.\d+)", command.argv[0])
+        if named and not into.python:
+            into.add(f"python=={named[1]}.*", command.at, " ".join(command.argv))
 
 
 def _lists_needs(line: str) -> bool:

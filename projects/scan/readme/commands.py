@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 
 from projects.data import Location
-from projects.scan.facts import Command, SourceFile
-from projects.scan.readme.kinds import Kind, kind_of, merit, module_of, script_of
+from projects.scan.facts import Command, Program, SourceFile
+from projects.scan.readme.kinds import Kind, kind_of, makefile_of, merit, module_of, script_of
 from projects.scan.readme.problems import argument_problems, placeholders
 from projects.scan.readme.shell import Step, split_steps
-from projects.scan.readme.snippets import Snippet, snippets
+from projects.scan.readme.snippets import Snippet, other_readmes, snippets
 from projects.scan.tree import Tree, folder_of, is_inside, join
 
 MAX_COMMANDS = 500
@@ -21,19 +21,46 @@ _PROMPT = re.compile(
 _TYPOGRAPHY = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "\xa0": " ", "—": "--", "–": "--"})
 
 
-def read_commands(tree: Tree, readme: str, files: dict[str, SourceFile]) -> list[Command]:
+def read_commands(
+    tree: Tree, readme: str, files: dict[str, SourceFile], programs: dict[str, Program]
+) -> list[Command]:
     """The other kinds in the README's order, then the run commands, best first."""
-    terminal = _Terminal(tree, readme, files)
+    terminal = _Terminal(tree, readme, folder_of(readme), files, programs)
     found: dict[object, Command] = {}
     for snippet in snippets(readme, tree.text(readme)):
         for command in terminal.type(snippet):
-            found.setdefault((*command.argv, command.cwd, *command.env.items()), command)
+            found.setdefault(_identity(command), command)
     commands = list(found.values())
     if left_out := commands[MAX_COMMANDS:]:
         tree.warn(f"Only the first {MAX_COMMANDS} commands are kept.", readme, left_out[0].at.line)
     return sorted(
         commands[:MAX_COMMANDS], key=lambda each: (1, -merit(each)) if each.kind == "run" else (0, 0)
     )
+
+
+def further_commands(
+    tree: Tree,
+    readme: str | None,
+    documented: list[Command],
+    files: dict[str, SourceFile],
+    programs: dict[str, Program],
+) -> list[Command]:
+    """Runs that work as written, from the shell scripts that the README starts and from other READMEs."""
+    found: list[Command] = []
+    for script, cwd in {each.script: each.cwd for each in documented if each.kind == "run"}.items():
+        if script and script.endswith((".sh", ".bash")):
+            found += _Terminal(tree, script, cwd, files, programs).type(Snippet(tree.text(script), 1, ""))
+    for path in other_readmes(tree, readme):
+        found += read_commands(tree, path, files, programs)
+    distinct = {_identity(each): each for each in documented}
+    for each in found:
+        if each.kind == "run" and each.script and not each.problems:
+            distinct.setdefault(_identity(each), each)
+    return list(distinct.values())[len(documented) : MAX_COMMANDS]
+
+
+def _identity(command: Command) -> object:
+    return *command.argv, command.cwd, *command.env.items()
 
 
 def _typed_lines(snippet: Snippet) -> Iterator[tuple[int, str]]:
@@ -58,9 +85,11 @@ def _typed_lines(snippet: Snippet) -> Iterator[tuple[int, str]]:
 class _Terminal:
     """The working directory and the variables, as the commands so far have left them."""
 
-    def __init__(self, tree: Tree, readme: str, files: dict[str, SourceFile]) -> None:
-        self.tree, self.readme, self.files = tree, readme, files
-        self.cwd = self.home = folder_of(readme)
+    def __init__(
+        self, tree: Tree, path: str, folder: str, files: dict[str, SourceFile], programs: dict[str, Program]
+    ) -> None:
+        self.tree, self.path, self.files, self.programs = tree, path, files, programs
+        self.cwd = self.home = folder
         self.moved_here = False
         """The current snippet has a `cd`."""
         self.just_cloned = False
@@ -76,7 +105,7 @@ class _Terminal:
                 continue
             for step in steps:
                 if not step.piped and (kind := self._perform(step, snippet.inline)):
-                    yield self._command(kind, step, Location(path=self.readme, line=number), snippet.section)
+                    yield self._command(kind, step, Location(path=self.path, line=number), snippet.section)
 
     def _perform(self, step: Step, inline: bool) -> Kind | None:
         step.argv = [self._expand(word) for word in step.argv]
@@ -90,6 +119,8 @@ class _Terminal:
                 self.exported |= {name: value for name, value in pairs.items() if "$" not in value}
             case ["cd" | "pushd", folder]:
                 self._change_folder(folder.replace("\\", "/"))
+            case [program, *rest] if program in self.programs:
+                return "run" if rest or not inline else None
             case [program, *rest]:
                 self.just_cloned |= step.argv[:2] == ["git", "clone"]
                 # A file's name alone, or at the head of a description, is a mention.
@@ -118,18 +149,29 @@ class _Terminal:
         if "<" in step.redirections:
             problems.append("It reads a file on standard input.")
         cwd, script, spelt = self.cwd, None, script_of(argv)
-        if spelt and (place := self._locate(spelt)):
+        if argv[0] in self.programs:
+            script = self.programs[argv[0]].file
+        elif makefile := makefile_of(argv):
+            cwd, script = self._locate(makefile) or (cwd, None)
+        elif spelt and (place := self._locate(spelt)):
             cwd, script = place
             if script in self.files:
                 problems += argument_problems(argv[argv.index(spelt) + 1 :], script, self.files[script])
         elif spelt:
             problems.append(f"{spelt} is not in the repository.")
         elif module := module_of(argv):
-            base = module.replace(".", "/")
-            cwd, script = self._locate(f"{base}.py") or self._locate(f"{base}/__main__.py") or (cwd, None)
+            cwd, script = self._locate_module(module) or (cwd, None)
         return Command(
             kind=kind, argv=argv, cwd=cwd, env=env, at=at, script=script, problems=problems, section=section
         )
+
+    def _locate_module(self, module: str) -> tuple[str, str] | None:
+        """A package under src/ is meant to be installed, and started from the folder above."""
+        base = module.replace(".", "/")
+        place = self._locate(f"{base}.py") or self._locate(f"{base}/__main__.py")
+        if place and place[0] != self.cwd and posixpath.basename(place[0]) == "src":
+            return folder_of(place[0]), place[1]
+        return place
 
     def _locate(self, spelt: str) -> tuple[str, str] | None:
         """The folder from which the script is found as spelt, and its path."""

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from itertools import pairwise
 from typing import Literal
 
 from projects.scan.facts import Command
 from projects.scan.knowledge import mentions, names, words_of
-from projects.scan.tree import stem_of
+from projects.scan.tree import join, stem_of
 
 Kind = Literal["install", "download", "prepare", "run"]
 
@@ -31,11 +32,23 @@ def module_of(argv: list[str]) -> str | None:
 def script_of(argv: list[str]) -> str | None:
     """The script as the command spells it."""
     module = module_of(argv)
-    if module and module not in names("commands.launcher_modules") | {"jupyter", "nbconvert", "cProfile"}:
+    if module and module not in names("commands.launcher_modules") | {
+        "jupyter",
+        "nbconvert",
+        "papermill",
+        "cProfile",
+    }:
         return None
     if argv[0].startswith("./") and not is_python(argv[0]):
         return argv[0]
-    return next((word for word in argv if word.endswith(SCRIPT_SUFFIXES) and word[0] != "-"), None)
+    words = (word for before, word in zip(["", *argv], argv, strict=False) if before != "--output")
+    return next((word for word in words if word.endswith(SCRIPT_SUFFIXES) and word[0] != "-"), None)
+
+
+def makefile_of(argv: list[str]) -> str | None:
+    """The file that `make` reads, as seen from the command's folder."""
+    options = dict(pairwise(argv))
+    return join(options.get("-C", "."), options.get("-f", "Makefile")) if argv[0] == "make" else None
 
 
 def kind_of(argv: list[str]) -> Kind | None:
@@ -52,7 +65,7 @@ def kind_of(argv: list[str]) -> Kind | None:
     ):
         return "download"
     if program in names("commands.preparers"):
-        return "run" if program == "make" and mentions(" ".join(argv), "commands.main_words") else "prepare"
+        return "run" if program == "make" and mentions(" ".join(argv), "commands.make_runs") else "prepare"
     return _kind_of_script(argv, script_of(argv), module)
 
 

@@ -6,13 +6,17 @@ from difflib import get_close_matches
 from projects.scan.facts import SourceFile
 
 _PLACEHOLDER = re.compile(
-    r"<.+>|\$[\w{(]|^\[(?![\d.,\s-]*\]$)|^\{[\w|,/ -]+\}$|^\.\.\.$|…|(?i:path[/_-]to[/_-]|\byour[_/-]|^xxx)"
+    r"<.+>|`|\$[\w{(]|^\[(?![\d.,\s-]*\]$)|^\{[\w|,/ -]+\}$|^\.\.\.$|…|(?i:path[/_-]to[/_-]|\byour[_/-]|^xxx)"
     r"|^[A-Z_]*(PATH|DIR|FILE|FOLDER|_NAME|_ID)$"
 )
 
 
 def placeholders(words: list[str]) -> list[str]:
-    return [f"{word} is a placeholder to fill in." for word in words if _PLACEHOLDER.search(word)]
+    return [f"{word} is a placeholder to fill in." for word in words if is_placeholder(word)]
+
+
+def is_placeholder(word: str) -> bool:
+    return bool(_PLACEHOLDER.search(word))
 
 
 def argument_problems(given: list[str], script: str, source: SourceFile) -> list[str]:

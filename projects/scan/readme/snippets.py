@@ -11,6 +11,8 @@ from markdown_it.token import Token
 from projects.scan.knowledge import names
 from projects.scan.tree import Tree
 
+MAX_READMES = 30
+
 _SUFFIXES = (".md", ".markdown", ".rst", ".txt", "")
 _BARE_COMMAND = re.compile(
     r"\s*(\$ |(\w+=\S+ )*(python[\d.]*|bash|sh) \S*\.(py|sh)\b|pip3? install |cd \S+$)"
@@ -36,6 +38,12 @@ def find_readme(tree: Tree) -> str | None:
         if path.count("/") <= 1 and not (match[1] and not match[2])
     ]
     return min(found)[-1] if found else None
+
+
+def other_readmes(tree: Tree, main: str | None) -> list[str]:
+    """Those of sub-folders, the shallowest first."""
+    named = (path for path in tree.sizes if re.search(r"(?i)/readme(\.(md|rst|txt))?$", path))
+    return [path for path in named if path != main][:MAX_READMES]
 
 
 def snippets(path: str, text: str) -> list[Snippet]:

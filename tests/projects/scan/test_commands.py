@@ -22,7 +22,7 @@ def commands(scan):
         ("cd src && python main.py", "python main.py", "src"),
         ("git clone https://example.org/src\ncd src\npython train.py", "python train.py", "."),
         ("cd wrong\npython main.py", "python main.py", "src"),
-        ("python -m pkg.run", "python -m pkg.run", "src"),
+        ("python -m pkg.run", "python -m pkg.run", "."),
         ("N=3\npython train.py --n ${N}", "python train.py --n 3", "."),
         (
             "python demo.py\npython train.py -h\npython train.py --d <dir>\npython train.py",
