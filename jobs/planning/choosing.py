@@ -4,20 +4,27 @@ from pathlib import Path
 
 from jobs.planning.directory import folder_name, in_best_directory
 from jobs.planning.entries import SHELL_SUFFIXES, folder_that_has, spellings, started_file
-from jobs.planning.facts import PlannedCommand, Request
+from jobs.planning.facts import PlannedCommand, Repair, Request
+from jobs.planning.mending import mend, renamed_script
+from jobs.planning.sequence import claiming_step, steps_before
 from jobs.planning.typed import CHOSEN, existing_folder, read_typed
 from projects.data import Evidence, Location
 from projects.scan.facts import Command, Scan
 from projects.scan.readme.problems import argument_problems, placeholders
 
 
-def choose_command(scan: Scan, tree: Path, request: Request) -> PlannedCommand | None:
-    command = _typed(request.command, scan) if request.command else _offered(scan)
+def choose_command(scan: Scan, tree: Path, request: Request) -> tuple[PlannedCommand | None, list[Repair]]:
+    """With what had to be mended in it. A command that a person wrote stays as it is."""
+    command = _typed(request.command, scan) if request.command else _offered(scan, tree, request.targets)
     if command is None:
-        return None
+        return None, []
     if request.cwd is not None:
         command = command.model_copy(update={"cwd": request.cwd, "cwd_evidence": [CHOSEN]})
-    return _settled(command, scan, tree)
+    command = _settled(command, scan, tree)
+    if CHOSEN in command.evidence:
+        return command, []
+    command, repairs = mend(command, scan, tree)
+    return _settled(command, scan, tree) if repairs else command, repairs
 
 
 def choose_preparation(
@@ -27,9 +34,7 @@ def choose_preparation(
         return [settle_typed(line, scan, tree) for line in request.prepare]
     if command is None or (documented := _documented(command, scan)) is None:
         return []
-    earlier = (each for each in scan.commands if (each.at.line or 0) < (documented.at.line or 0))
-    steps = (each for each in earlier if each.kind == "prepare" and each.script and not each.problems)
-    return [_settled(_from_readme(step), scan, tree) for step in steps if step.script != command.script]
+    return [_settled(_from_readme(step), scan, tree) for step in steps_before(documented, scan, tree)]
 
 
 def settle_typed(line: str, scan: Scan, tree: Path) -> PlannedCommand:
@@ -45,13 +50,20 @@ def _typed(line: str, scan: Scan) -> PlannedCommand:
     return typed
 
 
-def _offered(scan: Scan) -> PlannedCommand | None:
-    runs = [each for each in scan.commands if each.kind == "run"]
-    if documented := next((each for each in runs if each.script), None):
-        return _from_readme(documented)
+def _offered(scan: Scan, tree: Path, targets: list[str]) -> PlannedCommand | None:
+    runs = [each for each in scan.commands if each.kind == "run" and each.at.path == scan.readme]
+    for each in runs:
+        if each.script:
+            return _from_readme(claiming_step(each, scan, tree, targets))
+        if renamed_script(_from_readme(each), scan, tree):
+            return _from_readme(each)
     if not scan.entrypoints:
         return _from_readme(runs[0]) if runs else None
     best = scan.entrypoints[0]
+    if elsewhere := next(
+        (each for each in scan.commands if (each.kind, each.script) == ("run", best.path)), None
+    ):
+        return _from_readme(elsewhere)
     why = Evidence(
         text="The README has no command that starts a file here; this is the likeliest entry point."
     )
@@ -62,18 +74,21 @@ def _from_readme(command: Command) -> PlannedCommand:
     where = Evidence(
         text=f"The README's command finds its script from {folder_name(command.cwd)}.", at=command.at
     )
+    source = command.at.path if command.at.path.endswith(SHELL_SUFFIXES) else "The README"
     return PlannedCommand(
         argv=command.argv,
         cwd=command.cwd,
         env=command.env,
-        evidence=[Evidence(text="The README gives this command.", at=command.at)],
+        evidence=[Evidence(text=f"{source} gives this command.", at=command.at)],
         cwd_evidence=[where],
     )
 
 
 def _documented(command: PlannedCommand, scan: Scan) -> Command | None:
-    alike = [each for each in scan.commands if each.kind == "run" and each.script == command.script]
-    return max(alike, key=lambda each: each.argv == command.argv, default=None) if command.script else None
+    runs = [each for each in scan.commands if each.kind == "run"]
+    alike = [each for each in runs if command.script and each.script == command.script]
+    cited = [each for each in runs if each.at == command.evidence[0].at]
+    return max(alike or cited, key=lambda each: (each.argv == command.argv, each in cited), default=None)
 
 
 def _settled(command: PlannedCommand, scan: Scan, tree: Path) -> PlannedCommand:
@@ -82,7 +97,7 @@ def _settled(command: PlannedCommand, scan: Scan, tree: Path) -> PlannedCommand:
     fixed, why = CHOSEN in command.cwd_evidence, command.cwd_evidence
     if not fixed and not started_file(argv, cwd, tree) and (folder := folder_that_has(argv, scan)):
         cwd, why = folder, []
-    script = started_file(argv, cwd, tree)
+    script = scan.programs[argv[0]].file if argv[0] in scan.programs else started_file(argv, cwd, tree)
     if script and not why:
         why = [
             Evidence(text=f"The command finds its script from {folder_name(cwd)}.", at=Location(path=script))
@@ -98,6 +113,10 @@ def _with_interpreter(argv: list[str]) -> list[str]:
     """Archives and Windows lose the executable bit, and a `#!` line names the author's Python."""
     if argv[0].endswith(".py"):
         return ["python", *argv]
+    if argv[0].endswith(".ipynb"):
+        return ["jupyter", "nbconvert", "--execute", *argv]
+    if argv[0] in ("sh", "source") and argv[1:] and argv[1].endswith(SHELL_SUFFIXES):
+        return ["bash", *argv[1:]]  # On most authors' machines, sh is bash.
     return ["bash", *argv] if argv[0].endswith(SHELL_SUFFIXES) else argv
 
 

@@ -11,7 +11,7 @@ from projects.scan.tree import folder_of, is_inside, join
 
 
 def in_best_directory(command: PlannedCommand, scan: Scan, tree: Path) -> PlannedCommand:
-    if command.script is None or "-m" in command.argv[:2]:
+    if command.script is None or "-m" in command.argv[:2] or command.script.endswith(".ipynb"):
         return command
     opened = [
         (path, Location(path=file, line=line))

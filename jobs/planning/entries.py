@@ -1,12 +1,13 @@
 """Which of the repository's files a command starts."""
 
 import posixpath
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from jobs.planning.facts import PlannedCommand
 from projects.scan.facts import Scan
-from projects.scan.readme.kinds import is_python, kind_of, module_of, script_of
+from projects.scan.readme.kinds import is_python, kind_of, makefile_of, module_of, script_of
 from projects.scan.readme.shell import split_steps
 from projects.scan.tree import folder_of, is_inside, join
 from projects.text import read_text
@@ -16,8 +17,8 @@ SHELL_SUFFIXES = (".sh", ".bash")
 
 def spellings(argv: list[str]) -> list[str]:
     """The files that `argv` may start, as seen from its folder. A file that it merely names is not one."""
-    if argv[0] == "make":
-        return ["Makefile"]
+    if makefile := makefile_of(argv):
+        return [makefile]
     script = script_of(argv)
     before = argv[: argv.index(script)] if script else argv
     if "-c" in before or (is_python(argv[0]) and "-" in before):
@@ -25,7 +26,7 @@ def spellings(argv: list[str]) -> list[str]:
     if script:
         return [script] if kind_of(argv) else []
     base = (module_of(argv) or "").replace(".", "/")
-    return [f"{base}.py", f"{base}/__main__.py"] if base else []
+    return [f"{root}{base}{tail}" for root in ("", "src/") for tail in (".py", "/__main__.py") if base]
 
 
 def started_file(argv: list[str], cwd: str, tree: Path) -> str | None:
@@ -61,9 +62,14 @@ def entry_files(command: PlannedCommand, scan: Scan, tree: Path) -> list[str]:
     return [path for path in dict.fromkeys(started) if path and path in scan.files]
 
 
+def _plain(line: str) -> str:
+    """Without a Makefile's `@` or a loop's `do`, and with `$PYTHON` spelt out."""
+    return re.sub(r"\$[({]?(?:PYTHON|PY)\w*[)}]?", "python", re.sub(r"^\s*@|\b(?:do|then) ", "", line))
+
+
 def commands_in(script: Path) -> list[list[str]]:
     found = []
     for line in read_text(script).replace("\\\n", " ").splitlines():
         with suppress(ValueError):
-            found += [step.argv for step in split_steps(line) if step.argv]
+            found += [step.argv for step in split_steps(_plain(line)) if step.argv]
     return found

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from jobs.environments.facts import EnvironmentPlan
+from jobs.environments.hardware import find_gpus
 from jobs.environments.interpreters import installed_candidates
 from jobs.environments.planning import plan_environment
 from jobs.environments.store import ready_environment
@@ -11,23 +12,26 @@ from jobs.planning.choosing import choose_command, choose_preparation
 from jobs.planning.entries import entry_files
 from jobs.planning.facts import TRIAL_SECONDS, Plan, PlannedCommand, Request
 from jobs.planning.import_path import needed_import_path
+from jobs.planning.limits import find_limits
 from jobs.planning.typed import CHOSEN, existing_folder
 from jobs.verdict.caveats import cut_down_reason
 from projects.data import Evidence
 from projects.home import Home
 from projects.scan.facts import Scan
+from projects.scan.gpu_needs import gpu_warning
 from projects.scan.imports import reachable
 from projects.sources.facts import History
 
 
 def make_plan(scan: Scan, tree: Path, history: History, request: Request, home: Home) -> Plan:
-    command = choose_command(scan, tree, request)
+    command, repairs = choose_command(scan, tree, request)
     prepare = choose_preparation(scan, tree, request, command)
     steps = [*prepare, command] if command else prepare
     entries = [file for step in steps for file in entry_files(step, scan, tree)]
-    environment = plan_environment(scan, history, entries, request.environment, home)
+    limits = find_limits(scan, tree, entries)
+    environment = plan_environment(scan, history, entries, request.environment, home, limits)
     if request.import_path is None:
-        import_path = needed_import_path(scan, entries)
+        import_path = needed_import_path(scan, steps, entries)
     else:
         import_path = {existing_folder(tree, folder): CHOSEN for folder in request.import_path}
     cut_down = cut_down_of(command, scan, tree) if command else None
@@ -42,6 +46,7 @@ def make_plan(scan: Scan, tree: Path, history: History, request: Request, home: 
         sandbox=choose_sandbox(request.sandbox),
         network=request.network,
         timeout=TRIAL_SECONDS if request.trial else request.timeout,
+        repairs=repairs,
         cut_down=cut_down,
         warnings=_warnings(scan, request, command, entries, cut_down),
     )
@@ -54,7 +59,9 @@ def needs_install(environment: EnvironmentPlan, home: Home) -> bool:
 
 
 def cut_down_of(command: PlannedCommand, scan: Scan, tree: Path) -> str | None:
-    documented = [each.argv for each in scan.commands if each.kind == "run" and each.script == command.script]
+    alike = [each for each in scan.commands if each.kind == "run" and each.script == command.script]
+    # A shell script's short trial is no measure while the README itself gives one.
+    documented = [each.argv for each in [each for each in alike if each.at.path == scan.readme] or alike]
     files = [
         scan.files[path] for path in reachable(scan, entry_files(command, scan, tree)) if path in scan.files
     ]
@@ -74,6 +81,8 @@ def _warnings(
     if cut_down:
         warnings.append(Evidence(text=f"{cut_down} It can't count as a reproduction."))
     files = [scan.files[path] for path in reachable(scan, entries) if path in scan.files]
+    if (gpu := gpu_warning(scan, entries)) and not find_gpus():
+        warnings.append(gpu)
     download = next((each for file in files for each in file.downloads), None)
     if download and not request.network:
         text = "The code can download files, and this run has no network. Allow it if the data is not here."

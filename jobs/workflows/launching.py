@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from jobs import notebooks
 from jobs.engine import secrets
 from jobs.engine.supervised import Job
 from jobs.environments.facts import Environment
@@ -17,6 +18,13 @@ from projects.sources.paths import inside
 
 _PYTHON = re.compile(r"(python[\d.]*|py)(\.exe)?", re.IGNORECASE)
 _PYTHON_NAMES = ("python", "python2", "python2.7", "python3", *(f"python3.{minor}" for minor in range(4, 16)))
+_NOTEBOOK_PROGRAMS = ("jupyter", "jupyter-nbconvert", "papermill")
+_NOTEBOOK_RUNNER = Path(notebooks.__file__).with_name("runner_script.py")
+_CONSOLE_SCRIPT = """#!/usr/bin/env python
+import importlib, sys
+sys.path[0] = {root!a}
+sys.exit(importlib.import_module("{program.module}").{program.function}())
+"""
 
 
 def furnish(attempt: Attempt, environment: Environment) -> None:
@@ -25,6 +33,29 @@ def furnish(attempt: Attempt, environment: Environment) -> None:
     _launchers(attempt).mkdir(exist_ok=True)
     for name in _PYTHON_NAMES:
         platforms.write_launcher(_launchers(attempt) / name, environment.python)
+    for name, source in _scripts(attempt).items():
+        (_launchers(attempt) / name).write_text(source, encoding="utf-8")
+        (_launchers(attempt) / name).chmod(0o755)
+
+
+def _scripts(attempt: Attempt) -> dict[str, str]:
+    """Python programs by name: the repository's console scripts, which are not installed, and Jupyter's."""
+    assert attempt.run.snapshot
+    own = {
+        name: _CONSOLE_SCRIPT.format(program=program, root=str(attempt.tree / program.root))
+        for name, program in attempt.run.snapshot.scan.programs.items()
+        if name not in _PYTHON_NAMES
+    }
+    return own | dict.fromkeys(_NOTEBOOK_PROGRAMS, _NOTEBOOK_RUNNER.read_text(encoding="utf-8"))
+
+
+def _argv(attempt: Attempt, environment: Environment, command: PlannedCommand) -> list[str]:
+    python, (program, *arguments) = str(environment.python), command.argv
+    if program in _scripts(attempt):
+        return [python, str(_launchers(attempt) / program), *arguments]
+    if (command.script or "").endswith(".ipynb"):
+        return [python, str(_launchers(attempt) / "jupyter"), *arguments]
+    return [python if _PYTHON.fullmatch(program) else program, *arguments]
 
 
 def job_for(attempt: Attempt, plan: Plan, command: PlannedCommand, kind: str, title: str) -> Job:
@@ -32,9 +63,8 @@ def job_for(attempt: Attempt, plan: Plan, command: PlannedCommand, kind: str, ti
     assert run.snapshot and attempt.provenance
     environment, given = attempt.provenance.environment, secrets.values(run, plan.secrets)
     network = plan.network or plan.sandbox == "none"
-    program, *arguments = command.argv
     launch = Launch(
-        argv=[str(environment.python) if _PYTHON.fullmatch(program) else program, *arguments],
+        argv=_argv(attempt, environment, command),
         cwd=inside(attempt.tree, command.cwd),
         env=child_environment(
             home=_scratch(attempt),

@@ -1,26 +1,8 @@
-import sys
-
 import pytest
 
 from audit.errors import UserError
-from jobs.environments.facts import Wishes
 from jobs.planning.facts import Request
-from jobs.planning.planner import make_plan
 from jobs.planning.validation import check_request
-from projects.home import Home
-from projects.scan.scanner import scan_repository
-from projects.sources.facts import History
-from tests.repos import write_files
-
-
-@pytest.fixture
-def plan_for(tmp_path, home):
-    def plan(files, **choices):
-        tree = write_files(tmp_path / "repo", files)
-        request = Request(environment=Wishes(interpreter=sys.executable), **choices)
-        return make_plan(scan_repository(tree), tree, History(), request, Home(home))
-
-    return plan
 
 
 def test_the_readmes_command_comes_with_its_line(plan_for):

@@ -116,7 +116,7 @@ def test_notebook_without_its_magics():
     cells = ["%matplotlib inline\n!pip install x \\\n y\nimport numpy", "%%bash\nimport no", "import scipy"]
     text = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
     source = read_source("a.ipynb", text)
-    assert [each.module for each in source.imports] == ["numpy", "scipy"]
+    assert [each.module for each in source.imports] == ["numpy", "scipy", "IPython"]
     assert not source.syntax_error
 
 
