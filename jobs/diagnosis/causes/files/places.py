@@ -2,20 +2,14 @@
 
 import posixpath
 import re
-import tarfile
-import zipfile
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from jobs.diagnosis.case import Case
+from jobs.diagnosis.causes.files.likeness import stands_in
+from jobs.diagnosis.causes.files.packed import find_packed
 from projects.scan.tree import Tree, folder_of, is_inside, join
-
-_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_MOST_ARCHIVES, _MOST_MEMBERS = 20, 20_000
-# A tar file has no index, so listing it means reading it.
-_LARGEST_TAR = 100_000_000
 
 
 def posix(path: str) -> str:
@@ -103,7 +97,8 @@ class Sought:
         entries = [*self.tree.sizes, *sorted(self.filled_folders)]
         for start in range(len(parts)):
             ending = "/" + "/".join(parts[start:])
-            matches = [entry for entry in entries if f"/{entry}".lower().endswith(ending)]
+            alike = (entry for entry in entries if f"/{entry}".lower().endswith(ending))
+            matches = [entry for entry in alike if not stands_in(entry.lower(), self.path.lower())]
             # A bare name elsewhere, such as another dataset's train.txt, is not the same file.
             whole = [entry for entry in matches if f"/{entry}".lower() == ending]
             if whole or (len(matches) == 1 and (start == 0 or start < len(parts) - 1)):
@@ -122,31 +117,14 @@ class Sought:
 
     def archive(self) -> str | None:
         """An archive of the repository that holds it."""
-        name = posixpath.basename(self.path)
-        packed = self.tree.by_name.get(f"{name}.gz".lower(), [])
-        archives = [path for path in self.tree.sizes if path.lower().endswith(_ARCHIVES)][:_MOST_ARCHIVES]
-        for path in archives:
-            if any(name in member.split("/") for member in _members(self.tree.root / path)):
-                return path
-        return next(iter(packed), None)
+        packed = find_packed(self.tree, self.place or posixpath.basename(self.path))
+        return packed.archive if packed else None
 
     def maker(self) -> str | None:
         """Another script that writes it."""
         name = posixpath.basename(self.path)
         for path, file in self.case.scan.files.items():
-            if path not in self.frame_files and any(posixpath.basename(each) == name for each in file.writes):
+            writes = any(posixpath.basename(each) == name for each in file.writes)
+            if writes and path not in self.frame_files and not stands_in(path, self.path):
                 return path
         return None
-
-
-def _members(archive: Path) -> list[str]:
-    try:
-        if archive.suffix.lower() == ".zip":
-            with zipfile.ZipFile(archive) as zipped:
-                return zipped.namelist()[:_MOST_MEMBERS]
-        if archive.stat().st_size > _LARGEST_TAR:
-            return []
-        with tarfile.open(archive) as packed:
-            return [member.name for member in islice(packed, _MOST_MEMBERS)]
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile, tarfile.TarError):
-        return []

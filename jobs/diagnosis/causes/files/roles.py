@@ -2,11 +2,9 @@
 
 import posixpath
 import re
-import tomllib
-from functools import cache
-from pathlib import Path
 
 from jobs.diagnosis.case import Case
+from jobs.diagnosis.causes.files.likeness import known_words
 from projects.scan.knowledge import words_of
 from projects.scan.tree import Tree
 
@@ -23,12 +21,6 @@ _COPYING = re.compile(r"copy(?:file|2)?")
 _LOADING_WEIGHTS = re.compile(
     r"load_state_dict|load_weights|load_model|load_(?:from_)?checkpoint|from_pretrained|\.restore\(|load_network"
 )
-
-
-@cache
-def _words() -> dict[str, set[str]]:
-    lists = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
-    return {name: set(words.split()) for name, words in lists.items()}
 
 
 def is_written(case: Case, path: str) -> bool:
@@ -75,7 +67,7 @@ def loads_weights(case: Case) -> bool:
 
 
 def holds_weights(case: Case, path: str) -> bool:
-    words, name = _words(), posixpath.basename(path)
+    words, name = known_words(), posixpath.basename(path)
     near = set(words_of("/".join(path.split("/")[-3:])))
     suffixes = re.findall(r"\.(\w+)", name.lower())
     among_data = bool(near & words["data"])
