@@ -1,7 +1,6 @@
 """An environment that could not be resolved or built."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
 from itertools import islice
 
 from packaging.requirements import Requirement
@@ -9,10 +8,11 @@ from packaging.requirements import Requirement
 from jobs.diagnosis.causes.versions.ranges import release_of
 from jobs.environments.catalog import Catalog
 from jobs.environments.knowledge import exact_version, known
+from jobs.environments.resolver import LOWEST
 from jobs.repair.environment.changes import (
     Change,
     cutoff_of,
-    index_lines,
+    resolved,
     swapping,
     wanted_by_name,
     with_extras,
@@ -23,7 +23,6 @@ from projects.scan.distributions import distribution_for
 
 _FAILED = ("build_failed", "requirements_unresolvable")
 _OLD_BUILD_TOOLS = ["setuptools<58", "wheel<0.39", "cython<3"]
-_DAYS_BETWEEN_LOOKS = 183
 
 
 def install_build_need(situation: Situation) -> Iterator[Change]:
@@ -63,9 +62,8 @@ def relax_requirements(situation: Situation) -> Iterator[Change]:
         return
     if cause.confirmed and cause.requirement:
         yield Change(f"Relaxed a pin to {cause.requirement}.", swapping(situation, [cause.requirement]))
-    environment, wanted = situation.plan.environment, wanted_by_name(situation)
-    problem = Catalog(situation.home).conflict(index_lines(environment), environment.python)
-    for name in dict.fromkeys([cause.package or "", *sorted(problem.blamed if problem else ())]):
+    wanted, blamed = wanted_by_name(situation), resolved(situation, situation.plan.environment).blamed
+    for name in dict.fromkeys([cause.package or "", *sorted(blamed)]):
         if name in wanted and Requirement(wanted[name].line).specifier:
             summary = f"Unpinned {name}, which could not be had with the rest."
             yield Change(summary, swapping(situation, [with_extras(situation, name)]))
@@ -99,13 +97,11 @@ def _failing_line(situation: Situation) -> str | None:
 
 
 def _wheels_near(situation: Situation, line: str) -> Iterator[str]:
-    """Of the same series, else the first that came later, else an earlier one."""
+    """Of the pin's series, else the first after it, else the date's, else the first that there was."""
     catalog, python = Catalog(situation.home), situation.plan.environment.python
     name, release = Requirement(line).name, release_of(exact_version(line))
     if release:
         yield from catalog.wheels([f"{name}=={release.major}.{release.minor}.*"], python, None).pins
-    later, cutoff = f"{name}>{release}" if release else name, cutoff_of(situation)
-    if catalog.wheels([later], python, None).ok:
-        for days in range(0, (date.today() - cutoff).days + _DAYS_BETWEEN_LOOKS, _DAYS_BETWEEN_LOOKS):
-            yield from catalog.wheels([later], python, cutoff + timedelta(days)).pins
-    yield from catalog.wheels([name], python, None).pins
+        yield from catalog.wheels([f"{name}>{release}"], python, None, LOWEST).pins
+    yield from catalog.wheels([name], python, cutoff_of(situation)).pins
+    yield from catalog.wheels([name], python, None, LOWEST).pins

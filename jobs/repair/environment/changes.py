@@ -11,6 +11,7 @@ from audit.errors import UserError
 from jobs.environments.catalog import Catalog, Unreachable
 from jobs.environments.facts import EnvironmentPlan, Wanted
 from jobs.environments.knowledge import name_of
+from jobs.environments.resolver import Answer
 from jobs.planning.facts import Plan
 from jobs.repair.environment.replanning import replanned
 from jobs.repair.situation import Situation, Strategy
@@ -60,13 +61,14 @@ def workable(situation: Situation, propose: Proposer) -> Iterator[Plan]:
                 plan = replanned(situation, change.summary, **change.wishes)
             except UserError:
                 continue
-            after = plan.environment
-            if _choices(after) != _choices(before) and not Catalog(situation.home).conflict(
-                index_lines(after), after.python
-            ):
+            if _choices(plan.environment) != _choices(before) and resolved(situation, plan.environment).ok:
                 yield plan
     except Unreachable:
         return
+
+
+def resolved(situation: Situation, environment: EnvironmentPlan) -> Answer:
+    return Catalog(situation.home).resolve(_index_lines(environment), environment.python)
 
 
 def as_strategy(propose: Proposer) -> Strategy:
@@ -83,10 +85,10 @@ def loses_cpu_torch(situation: Situation, plan: Plan) -> bool:
 
 
 def has_cpu_torch(plan: Plan) -> bool:
-    return any(name_of(line) == "torch" and "+cpu" in line for line in index_lines(plan.environment))
+    return any(name_of(line) == "torch" and "+cpu" in line for line in _index_lines(plan.environment))
 
 
-def index_lines(environment: EnvironmentPlan) -> list[str]:
+def _index_lines(environment: EnvironmentPlan) -> list[str]:
     return [wanted.line for wanted in environment.requirements if wanted.trust != "url"]
 
 

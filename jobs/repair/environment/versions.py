@@ -9,7 +9,6 @@ from jobs.diagnosis.causes.versions.ranges import overlap, release_of
 from jobs.environments.catalog import Catalog
 from jobs.environments.knowledge import name_of
 from jobs.repair.environment.changes import Change, cutoff_of, swapping, wanted_by_name, with_extras
-from jobs.repair.environment.interpreters import other_pythons
 from jobs.repair.situation import Situation
 
 YEAR = timedelta(365)
@@ -32,7 +31,7 @@ def apply_version_bound(situation: Situation) -> Iterator[Change]:
     # The planner moves the whole set to the bound's time, so that binaries fit.
     yield Change(f"Installed {line}.", wishes)
     yield Change(f"Installed {line}, and kept the date.", wishes | {"cutoff": cutoff_of(situation)})
-    if (day := _last_day_of(situation, line)) and day + YEAR < cutoff_of(situation):
+    if (day := _soon_after(situation, line)) and day + YEAR < cutoff_of(situation):
         yield Change(f"Installed {line}, with the packages of {day}.", wishes | {"cutoff": day})
 
 
@@ -59,10 +58,9 @@ def match_binaries(situation: Situation) -> Iterator[Change]:
     if not (cause and cause.package) or cause.requirement:
         return
     if version := situation.case.installed(cause.package):
-        pin, python = f"{cause.package}=={version}", situation.plan.environment.python
-        for day in Catalog(situation.home).published([pin], python).values():
-            if abs(day - cutoff_of(situation)) > _QUARTER:
-                yield from move_date(situation, day + _QUARTER)
+        day = _soon_after(situation, f"{cause.package}=={version}")
+        if day and abs(day - cutoff_of(situation)) > _QUARTER:
+            yield from move_date(situation, day)
         yield from move_date(situation, cutoff_of(situation), cause.package)
         yield from step_back(situation, cause.package)
 
@@ -99,12 +97,10 @@ def earlier_date(situation: Situation) -> date:
     return min(year_before, situation.case.state.history.median_code_commit or year_before)
 
 
-def _last_day_of(situation: Situation, line: str) -> date | None:
-    """Soon after the newest release that the line allows, whose wheels may be for another Python."""
-    catalog = Catalog(situation.home)
-    pythons = [situation.plan.environment.python, *other_pythons(situation)]
-    days = (day for python in pythons for day in catalog.published([line], python).values())
-    return next((day + _QUARTER for day in days), None)
+def _soon_after(situation: Situation, line: str) -> date | None:
+    """A day shortly after the newest release that the line allows."""
+    releases = Catalog(situation.home).releases([line], situation.plan.environment.python)
+    return next((release.day + _QUARTER for release in releases if release.day), None)
 
 
 def _narrowed(situation: Situation, line: str) -> str | None:

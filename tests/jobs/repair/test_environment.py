@@ -46,7 +46,7 @@ def situation_of(tmp_path, state, releases):  # noqa: F811
         machine = Machine(python=THIS_PYTHON, packages={"tabulate": "1.1", **(packages or {})})
         case = case_of(tree, log_file, machine, date(2020, 6, 1))
         wishes = Wishes(python=THIS_PYTHON)
-        environment = plan_environment(case.scan, case.state.history, ["train.py"], wishes, state)
+        environment = plan_environment(case.scan, case.state.history, ["train.py"], wishes, state, [])
         command = PlannedCommand(argv=["python", "train.py"], script="train.py")
         plan = Plan(wishes=wishes, environment=environment, installs=True, command=command, sandbox="none")
         cause = diagnose(case).candidates[0] if log else None
@@ -109,8 +109,9 @@ def test_a_bound_moves_the_date_for_the_whole_set(situation_of):
 
 
 def test_a_binary_with_no_bound_takes_the_rest_from_its_own_time(situation_of):
-    moved = plans(blaming(situation_of(), "binary_incompatible", package="tabulate"))[0]
-    assert moved.environment.cutoff == date(2020, 4, 1)
+    situation = situation_of(packages={"tabulate": "1.0"})
+    moved = plans(blaming(situation, "binary_incompatible", package="tabulate"))[0]
+    assert moved.environment.cutoff == date(2018, 4, 2)
 
 
 def test_a_bound_keeps_within_an_earlier_one(situation_of):
