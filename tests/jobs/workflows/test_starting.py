@@ -19,31 +19,34 @@ def notebook(*sources):
     return json.dumps({"cells": cells, "metadata": {"kernelspec": {"name": "gone", "language": "python"}}})
 
 
-def test_a_notebook_runs_afresh_in_its_folder(paper):
+def test_a_notebook_runs_afresh_in_its_folder(tmp_path):
     cells = notebook("%matplotlib inline\n!pip install x", "%%time\nprint('accuracy:', open('x.txt').read())")
-    run = run_through(make_repo(paper, {"nb/study.ipynb": cells, "nb/x.txt": "0.5"}), **CLAIM)
-    assert run.verdict == "metrics_recorded"
+    run = run_through(make_repo(tmp_path / "repo", {"nb/study.ipynb": cells, "nb/x.txt": "0.5"}), **CLAIM)
+    assert run.verdict.level == "metrics_recorded"
     copy = (run.attempts.last().tree / "nb/study.executed.ipynb").read_text()
     assert "0.5" in copy and "0.75" not in copy + log_of(run)
 
 
-def test_papermill_passes_its_parameters(paper):
+def test_papermill_passes_its_parameters(tmp_path):
     files = {
         "README.md": "    papermill a.ipynb b.ipynb -p x 0.75\n",
         "a.ipynb": notebook("print('accuracy:', x)"),
     }
-    assert run_through(make_repo(paper, files), **CLAIM).verdict == "reproduced"
+    assert run_through(make_repo(tmp_path / "repo", files), **CLAIM).verdict.level == "reproduced"
 
 
-def test_a_cells_error_is_traced_to_its_line(paper):
-    run = run_through(make_repo(paper, {"a.ipynb": notebook("a = 1\nb = 0", "\na / b", RESULT)}), **CLAIM)
+def test_a_cells_error_is_traced_to_its_line(tmp_path):
+    run = run_through(
+        make_repo(tmp_path / "repo", {"a.ipynb": notebook("a = 1\nb = 0", "\na / b", RESULT)}), **CLAIM
+    )
     frame = run.attempts.last().diagnosis.failure.fault.frames[-1]
     assert (frame.file, frame.line) == ("a.ipynb", 4)
     assert "0.75" not in log_of(run)
 
 
 EXTENSION = {
-    "setup.py": "from setuptools import Extension, setup\nsetup(name='x', ext_modules=[Extension('fast', ['f.c'])])",
+    "setup.py": "from setuptools import Extension, setup\n"
+    "setup(name='x', ext_modules=[Extension('fast', ['f.c'])])",
     "f.c": '#include <Python.h>\nstatic PyModuleDef m = {PyModuleDef_HEAD_INIT, "fast"};\n'
     "PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&m); }\n",
     "train.py": "import fast\n" + RESULT,
@@ -61,7 +64,8 @@ CLUSTER_SCRIPT = {
 PACKAGE = {
     "pyproject.toml": '[project.scripts]\nfit-it = "pkg.cli:main"\n',
     "src/pkg/__init__.py": "",
-    "src/pkg/cli.py": f"def main():\n    open('pyproject.toml')\n    {RESULT}if __name__ == '__main__':\n    main()",
+    "src/pkg/cli.py": f"def main():\n    open('pyproject.toml')\n    {RESULT}"
+    "if __name__ == '__main__':\n    main()",
 }
 
 
@@ -75,14 +79,14 @@ PACKAGE = {
         pytest.param(PACKAGE | {"README.md": "    python -m pkg.cli\n"}, id="src layout"),
     ],
 )
-def test_it_is_started_with_no_help(paper, files):
-    run = run_through(make_repo(paper, files), **CLAIM)
-    assert run.verdict == "reproduced", log_of(run)
+def test_it_is_started_with_no_help(tmp_path, files):
+    run = run_through(make_repo(tmp_path / "repo", files), **CLAIM)
+    assert run.verdict.level == "reproduced", log_of(run)
 
 
-def test_leaving_out_a_flag_is_not_neutral(paper):
+def test_leaving_out_a_flag_is_not_neutral(tmp_path):
     script = "import argparse\nargparse.ArgumentParser().parse_args()\n" + RESULT
     files = {"README.md": "    python train.py --mixup 0.2\n", "train.py": script}
-    run = run_through(make_repo(paper, files), **CLAIM)
+    run = run_through(make_repo(tmp_path / "repo", files), **CLAIM)
     assert run.plan.command.argv == ["python", "train.py"]
-    assert run.plan.repairs[-1].changes_science and run.verdict != "reproduced"
+    assert run.plan.repairs[-1].changes_science and run.verdict.level != "reproduced"
