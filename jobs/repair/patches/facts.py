@@ -33,6 +33,8 @@ class FileRecord(Data):
     path: str
     before: str | None
     after: str | None
+    mode: int | None = None
+    """Its permissions before."""
 
 
 Status = Literal[
@@ -50,5 +52,11 @@ class Transaction(Data):
     root: str
     status: Status
     files: list[FileRecord]
+    new_folders: list[str] = []
     conflicts: list[str] = []
     """Files that somebody else has changed."""
+
+    @property
+    def interrupted(self) -> bool:
+        """Under the folder's lock, this means that its process died."""
+        return self.status in ("applying", "rolling_back")

@@ -1,40 +1,25 @@
 """The seven gates. All pass before a byte is written."""
 
 import re
-import shutil
-import tempfile
-from collections.abc import Callable
+import tomllib
+import unicodedata
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from parso.grammar import load_grammar
-
 from jobs.repair.patches.facts import Gate, Report
-from projects.sources.git import complaint, git, split_paths
+from jobs.repair.patches.files import link_on_the_way
+from jobs.repair.patches.reading import Section, Unreadable, paths_in, read_patch
+from jobs.repair.patches.rehearsal import Change, DoesNotApply, changes_of
+from jobs.repair.patches.syntax import new_flaw
+from projects.text import storable
 
-ALLOWED_SUFFIXES = frozenset(
-    [
-        ".py",
-        ".pyi",
-        ".pyx",
-        ".pxd",
-        ".ipynb",
-        ".txt",
-        ".md",
-        ".rst",
-        ".cfg",
-        ".ini",
-        ".toml",
-        ".yaml",
-        ".yml",
-        ".json",
-        ".sh",
-        ".in",
-    ]
-)
-_SPECIAL = re.compile(
-    rb"^(GIT binary patch|Binary files |(new|old|deleted)( file)? mode 1[26]0000|index \S+ 1[26]0000)", re.M
-)
+SUFFIXES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))["suffixes"]
+LARGEST_FILE = 32 * 2**20
+_LONGEST_PATH = 1000
+# Windows drops trailing dots and spaces, has short names such as GIT~1, and streams after a colon.
+_INTERNAL = re.compile(r"(\.git|\.runfix|(git|runfix)~\d+)[. ]*(:.*)?")
+_REGULAR_MODE = re.compile(r"(100[0-7]{3})?")
 
 
 @dataclass
@@ -42,96 +27,116 @@ class Trial:
     root: Path
     diff: bytes
     python: str | None
-    scratch: Path
-    paths: list[str] = field(default_factory=list)
+    sections: list[Section] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[str]:
+        return paths_in(self.sections)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for section in self.sections for name in section.names]
 
 
 def check_patch(root: Path, diff: bytes, python: str | None = None) -> Report:
+    """`python` is the target's version, such as 2.7. Without one it is RunFix's own."""
     return rehearse(root, diff, python)[0]
 
 
-def rehearse(root: Path, diff: bytes, python: str | None) -> tuple[Report, dict[str, bytes | None]]:
-    """The report and, if it is good, what each file would hold afterwards."""
-    with tempfile.TemporaryDirectory() as scratch:
-        trial, gates, problem = Trial(root, diff, python, Path(scratch)), [], None
-        for number, (title, gate) in enumerate(GATES, 1):
-            if problem:
-                gates.append(Gate(number=number, title=title, status="not_reached"))
-                continue
-            problem = gate(trial)
-            gates.append(
-                Gate(
-                    number=number, title=title, status="failed" if problem else "passed", detail=problem or ""
-                )
-            )
-        after = {} if problem else {path: content_of(trial.scratch / path) for path in trial.paths}
-    return Report(gates=gates, files=trial.paths), after
+def rehearse(root: Path, diff: bytes, python: str | None) -> tuple[Report, list[Change]]:
+    """The report and, if it is good, what would become of each file."""
+    trial, gates, problem = Trial(root, diff, python), [], ""
+    for number, (title, gate) in enumerate(GATES, 1):
+        if problem:
+            gates.append(Gate(number=number, title=title, status="not_reached"))
+            continue
+        problem = storable(_first_problem(gate, trial))
+        gates.append(
+            Gate(number=number, title=title, status="failed" if problem else "passed", detail=problem)
+        )
+    return Report(gates=gates, files=list(map(storable, trial.paths))), [] if problem else trial.changes
 
 
-def content_of(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
+def _first_problem(gate: Callable[[Trial], Iterator[str]], trial: Trial) -> str:
+    try:
+        return next(gate(trial), "")
+    except (Unreadable, DoesNotApply) as error:
+        return str(error)
+    except OSError as error:
+        return f"{error.filename} can't be read: {error.strerror}."
 
 
-def _inside(trial: Trial) -> str | None:
-    for direction in ([], ["-R"]):
-        listed = git("apply", "--numstat", "-z", *direction, cwd=trial.scratch, stdin=trial.diff)
-        if not listed.ok:
-            return f"It is not a unified diff: {complaint(listed)}"
-        trial.paths += [
-            path for row in split_paths(listed.stdout) if (path := row.split("\t", 2)[-1]) not in trial.paths
+def _inside(trial: Trial) -> Iterator[str]:
+    trial.sections = read_patch(trial.diff)
+    for name in trial.names:
+        path = PureWindowsPath(name)
+        if len(name) > _LONGEST_PATH or not path.parts or re.search("[\0-\x1f\x7f\ud800-\udfff]", name):
+            yield f"{name[:100]!a} is not a usable file name."
+        if path.anchor or any(not part.strip(". ") for part in path.parts):
+            yield f"{name} lies outside the project. Paths must be relative to its root."
+
+
+def _not_internal(trial: Trial) -> Iterator[str]:
+    for name in trial.names:
+        # macOS ignores invisible formatting characters in a name.
+        visible = "".join(char for char in name if unicodedata.category(char) != "Cf")
+        if any(map(_INTERNAL.fullmatch, PureWindowsPath(visible.casefold()).parts)):
+            yield f"{name} belongs to git or RunFix."
+
+
+def _allowed_type(trial: Trial) -> Iterator[str]:
+    for path in trial.paths:
+        if PurePosixPath(path).suffix.lower() not in SUFFIXES or ":" in path:
+            yield f"{path} is not a type of file that may be patched ({' '.join(SUFFIXES)})."
+
+
+def _no_symlink(trial: Trial) -> Iterator[str]:
+    for path in trial.paths:
+        if link := link_on_the_way(trial.root, path):
+            yield f"{link} is a symbolic link. Patch the real file."
+
+
+def _text_only(trial: Trial) -> Iterator[str]:
+    for section in trial.sections:
+        name = section.new or section.old or "a file"
+        modes = [
+            value for key, value in section.fields.items() if key.endswith("mode") or key[:6] == "index "
         ]
-    outside = (
-        path for path in trial.paths if PureWindowsPath(path).anchor or ".." in PureWindowsPath(path).parts
-    )
-    return next((f"{path} lies outside the project." for path in outside), None)
-
-
-def _not_internal(trial: Trial) -> str | None:
-    internal = (
-        path for path in trial.paths if {".git", ".runfix"} & set(PureWindowsPath(path.lower()).parts)
-    )
-    return next((f"{path} belongs to git or RunFix." for path in internal), None)
-
-
-def _allowed_type(trial: Trial) -> str | None:
-    other = (path for path in trial.paths if PurePosixPath(path).suffix.lower() not in ALLOWED_SUFFIXES)
-    return next((f"{path} is not a type of file that may be patched." for path in other), None)
-
-
-def _no_symlink(trial: Trial) -> str | None:
-    segments = (part for path in map(Path, trial.paths) for part in [path, *path.parents[:-1]])
-    return next(
-        (f"{part.as_posix()} is a symbolic link." for part in segments if (trial.root / part).is_symlink()),
-        None,
-    )
-
-
-def _text_only(trial: Trial) -> str | None:
-    return (
-        "It changes a binary file, a submodule or a symbolic link." if _SPECIAL.search(trial.diff) else None
-    )
-
-
-def _applies(trial: Trial) -> str | None:
+        if not all(_REGULAR_MODE.fullmatch(mode.strip()) for mode in modes):
+            yield f"It changes {name} as a symbolic link or a submodule."
+        if section.binary or any(b"\0" in line for hunk in section.hunks for line in hunk.lines):
+            yield f"It changes {name} as a binary file."
     for path in trial.paths:
-        if (trial.root / path).is_file():
-            (trial.scratch / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(trial.root / path, trial.scratch / path)
-    done = git("apply", "--whitespace=nowarn", cwd=trial.scratch, stdin=trial.diff)
-    return None if done.ok else f"It does not apply: {complaint(done)}"
+        if (file := trial.root / path).is_file():
+            if file.stat().st_size > LARGEST_FILE:
+                yield f"{path} is larger than {LARGEST_FILE // 2**20} MiB."
+            if b"\0" in file.read_bytes():
+                yield f"{path} is binary or UTF-16, and only text can be patched."
 
 
-def _parses(trial: Trial) -> str | None:
-    grammar = load_grammar()
-    for path in trial.paths:
-        source = content_of(trial.scratch / path)
-        if source and path.endswith(".py") and not (trial.python or "").startswith("2"):
-            if errors := list(grammar.iter_errors(grammar.parse(source.decode("latin-1")))):
-                return f"{path}:{errors[0].start_pos[0]} would not parse: {errors[0].message}"
-    return None
+def _applies(trial: Trial) -> Iterator[str]:
+    trial.changes = changes_of(trial.root, trial.sections)
+    if not trial.changes:
+        yield "It changes nothing."
 
 
-GATES: list[tuple[str, Callable[[Trial], str | None]]] = [
+def _parses(trial: Trial) -> Iterator[str]:
+    before = {change.path: change.before.content for change in trial.changes if change.before}
+    origins = {each.new: each.old for each in trial.sections if each.old and _is_python(each.old)}
+    for change in trial.changes:
+        if change.after and _is_python(change.path):
+            earlier = before.get(origins.get(change.path, change.path))
+            if flaw := new_flaw(earlier, change.after.content, trial.python):
+                target = f" in Python {trial.python}" if trial.python else ""
+                yield f"{change.path}:{flaw.line} would not parse{target}: {flaw.reason.rstrip('.')}."
+
+
+def _is_python(path: str) -> bool:
+    return path.lower().endswith((".py", ".pyi"))
+
+
+GATES: list[tuple[str, Callable[[Trial], Iterator[str]]]] = [
     ("Paths are inside the project", _inside),
     ("Nothing under .git or .runfix", _not_internal),
     ("File types are allowed", _allowed_type),
