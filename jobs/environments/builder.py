@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from audit.errors import UserError
 from jobs.environments import store
+from jobs.environments.conda import installed_from_conda
 from jobs.environments.facts import BuildRequest, Environment, Recipe
 from jobs.environments.indexes import read_indexes, without_credentials
 from jobs.environments.installing import install, require_installed
@@ -72,7 +73,7 @@ def _install(recipe: Recipe, optional: set[str], prefix: Path, workshop: Worksho
     shutil.rmtree(prefix, ignore_errors=True)  # What a killed build left.
     _say(f"Installing {len(recipe.pins)} packages.")
     try:
-        failed = install(recipe.pins, optional, prefix, workshop)
+        failed = install(recipe, optional, prefix, workshop)
     except UserError:
         shutil.rmtree(prefix, ignore_errors=True)
         raise
@@ -82,6 +83,10 @@ def _install(recipe: Recipe, optional: set[str], prefix: Path, workshop: Worksho
     )
     urls = {name_of(line): line for line in recipe.pins if "@" in line}
     pins = [urls.get(name, f"{name}=={version}") for name, version in packages.items()]
+    if recipe.conda:
+        # What conda brought along is not the index's to supply.
+        pins = [pin for pin in pins if name_of(pin) in map(name_of, recipe.pins)]
+        recipe = recipe.model_copy(update={"conda": installed_from_conda(recipe.conda, prefix)})
     environment = Environment(
         python=venv_python(prefix),
         version=workshop.base.version,

@@ -6,15 +6,16 @@ from datetime import date, timedelta
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import Version
 
+from jobs.environments.facts import Limit
 from jobs.environments.interpreters import installed_candidates
-from jobs.environments.knowledge import known, name_of
+from jobs.environments.knowledge import known
 from jobs.environments.usage import Usage
-from projects.data import Evidence
+from projects.data import Evidence, Location
 from projects.home import Home
 from projects.scan.facts import Declared
 from projects.sources.facts import History
 
-_HALF_A_YEAR = timedelta(183)
+HALF_A_YEAR = timedelta(183)
 _PYTHON2_ENDED = date(2020, 1, 1)
 _DOWNLOAD_PENALTY = 2.5
 """In minor versions: an installed Python this near to the era's beats one that has to be downloaded."""
@@ -25,12 +26,12 @@ class Era:
     day: date
     evidence: list[Evidence]
 
-    def moved(self, day: date, why: Evidence) -> "Era":
-        return Era(day, [*self.evidence, why])
+    def moved(self, day: date, why: str, at: Location | None = None) -> "Era":
+        return Era(day, [*self.evidence, Evidence(text=why, at=at)])
 
 
-def estimate_era(history: History, usage: Usage) -> Era:
-    """The last work on the code, or earlier if it uses what had been removed by then."""
+def estimate_era(history: History, usage: Usage, limits: list[Limit]) -> Era:
+    """The last work on the code, unless it uses what was gone by then or had not yet come."""
     if day := history.last_code_commit or history.last_commit:
         text = f"The code was last committed to on {day}."
     elif day := history.newest_file:
@@ -38,34 +39,21 @@ def estimate_era(history: History, usage: Usage) -> Era:
     else:
         day, text = date.today(), "Nothing tells when the code was written, so it is taken as current."
     era = Era(min(day, date.today()), [Evidence(text=text)])
-    limits = [(marker.until, use) for marker, use in usage.markers]
-    if usage.python2:
-        limits.append((_PYTHON2_ENDED, usage.python2))
-    for until, use in sorted(limits, key=lambda limit: limit[0]):
-        if until < era.day:
-            era = era.moved(
-                until, Evidence(text=f"{use.text} That dates it to {until} or earlier.", at=use.at)
-            )
+    if usage.python2 and era.day > _PYTHON2_ENDED:
+        text = f"{usage.python2.text} That dates it to {_PYTHON2_ENDED} or earlier."
+        era = era.moved(_PYTHON2_ENDED, text, usage.python2.at)
+    for limit in sorted(limits, key=lambda limit: limit.day or date.max):
+        if limit.is_ceiling and limit.day and limit.day <= era.day:
+            eve = limit.day - timedelta(1)
+            era = era.moved(eve, f"The date is {eve} or earlier: {limit.reason}.", limit.at)
+    return after_floors(era, limits)
+
+
+def after_floors(era: Era, limits: list[Limit]) -> Era:
+    for limit in sorted(limits, key=lambda limit: limit.day or date.min, reverse=True):
+        if not limit.is_ceiling and limit.day and limit.day > era.day:
+            era = era.moved(limit.day, f"The date is {limit.day} or later: {limit.reason}.", limit.at)
     return era
-
-
-def weigh_pins(era: Era, published: dict[str, date]) -> Era:
-    """The era can't precede a pin, nor lie long after a pinned framework, whose dependencies moved on."""
-    if not published:
-        return era
-    pin, day = max(published.items(), key=lambda item: item[1])
-    if day > era.day:
-        return era.moved(day, Evidence(text=f"The pinned {pin} did not appear until {day}."))
-    if day + _HALF_A_YEAR < era.day and any(name_of(line) in known().heavy for line in published):
-        text = f"The newest pin, {pin}, is from {day}; half a year is allowed after it."
-        return era.moved(day + _HALF_A_YEAR, Evidence(text=text))
-    return era
-
-
-def day_for_python(era: Era, published: dict[str, date]) -> date:
-    """Old pins may not import on the era's Python, so they pull the choice back, by a year at most."""
-    newest_pin = max(published.values(), default=era.day)
-    return min(era.day, max(newest_pin + _HALF_A_YEAR, era.day - 2 * _HALF_A_YEAR))
 
 
 def python_candidates(day: date, usage: Usage, declared: Declared | None, home: Home) -> list[str]:
@@ -75,7 +63,7 @@ def python_candidates(day: date, usage: Usage, declared: Declared | None, home: 
     releases = known().pythons
     order = list(releases)
     # The newest Python of a day often had no wheels yet. Before 3.6, uv can't help.
-    settled = [minor for minor in order if releases[minor].released + _HALF_A_YEAR <= day]
+    settled = [minor for minor in order if releases[minor].released + HALF_A_YEAR <= day]
     usual = max(len(settled) - 1, order.index("3.6"))
 
     def distance(minor: str) -> tuple[bool, bool, float]:

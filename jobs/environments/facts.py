@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from projects.data import Data, Evidence
+from projects.data import Data, Evidence, Location
 
 
 class Wishes(Data):
@@ -23,6 +23,23 @@ class Wishes(Data):
     """Packages to leave out."""
 
 
+class Limit(Data):
+    """The code or the machine needs `package` from `version` on or, for a ceiling, before it."""
+
+    package: str
+    version: str
+    is_ceiling: bool
+    day: date | None = None
+    """When that version came out."""
+    reason: str
+    """A clause, such as "the code uses numpy.float, which numpy 1.24 removed"."""
+    at: Location | None = None
+
+    @property
+    def specifier(self) -> str:
+        return f"{'<' if self.is_ceiling else '>='}{self.version}"
+
+
 class Wanted(Data):
     line: str
     """A PEP 508 requirement."""
@@ -30,6 +47,12 @@ class Wanted(Data):
     trust: Literal["known", "unconfirmed", "url"] = "known"
     optional: bool = False
     """Declared, but the entry point never imports it: the build goes on without it if it can't be had."""
+    conda: bool = False
+    """It comes from conda-forge, since the index does not have it."""
+
+    @property
+    def from_index(self) -> bool:
+        return self.trust != "url" and not self.conda
 
 
 class EnvironmentPlan(Data):
@@ -54,6 +77,7 @@ class Recipe(Data):
     python: str
     cutoff: date | None = None
     pins: list[str] = []
+    conda: list[str] = []
 
 
 class Environment(Data):

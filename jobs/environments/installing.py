@@ -8,6 +8,8 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from audit.errors import UserError
+from jobs.environments.conda import create_with_conda
+from jobs.environments.facts import Recipe
 from jobs.environments.knowledge import known, name_of
 from jobs.environments.resolver import OLD_METADATA
 from jobs.environments.workshop import Workshop
@@ -17,12 +19,16 @@ from projects.platforms import venv_python
 _OLD_VIRTUALENV = "virtualenv==16.7.12"
 
 
-def install(pins: list[str], optional: set[str], prefix: Path, workshop: Workshop) -> list[str]:
+def install(recipe: Recipe, optional: set[str], prefix: Path, workshop: Workshop) -> list[str]:
     """Returns the optional pins that would not install. There is no cutoff here: wheels often came late."""
+    pins = recipe.pins
     installer = _Installer(
         workshop, prefix, with_pip=not workshop.uv_supports_base or _has_bad_metadata(pins)
     )
-    installer.create()
+    if recipe.conda:
+        create_with_conda(recipe, prefix, workshop)
+    else:
+        installer.create()
     first = [pin for pin in pins if name_of(pin) in known().build_tools]
     if installer.add(first, "--no-deps") and installer.add(pins):
         return []

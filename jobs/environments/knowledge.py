@@ -6,7 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from projects.data import Data
 
@@ -16,11 +18,9 @@ class PythonRelease(Data):
     patch: int
 
 
-class Marker(Data):
-    package: str
-    below: str
-    until: date
-    names: list[str]
+class ExtensionUser(Data):
+    needs: list[str]
+    until: str
 
 
 class Knowledge(Data):
@@ -33,7 +33,8 @@ class Knowledge(Data):
     cpu_build: dict[str, str]
     backports: dict[str, str]
     pythons: dict[str, PythonRelease]
-    markers: list[Marker]
+    extensions: list[str]
+    extension_users: dict[str, ExtensionUser]
 
 
 @cache
@@ -41,6 +42,7 @@ def known() -> Knowledge:
     return Knowledge.model_validate(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")))
 
 
+@cache
 def name_of(line: str) -> str:
     return canonicalize_name(Requirement(line).name)
 
@@ -49,6 +51,20 @@ def exact_version(line: str) -> str | None:
     """The one release that a requirement allows, if it allows only one."""
     pins = (s.version for s in Requirement(line).specifier if s.operator == "==" and "*" not in s.version)
     return next(pins, None)
+
+
+def versions_named(line: str, *operators: str) -> list[Version]:
+    """The versions that stand after these operators, or after any that bounds the requirement."""
+    operators = operators or ("==", "~=", "<", "<=", ">", ">=")
+    named = (each.version for each in Requirement(line).specifier if each.operator in operators)
+    return sorted(Version(version.removesuffix(".*").partition("+")[0]) for version in named)
+
+
+def respecified(line: str, specifier: str) -> str:
+    """The requirement with other versions, and the same extras and marker."""
+    requirement = Requirement(line)
+    requirement.specifier = SpecifierSet(specifier)
+    return str(requirement)
 
 
 def minor_of(version: str) -> str:

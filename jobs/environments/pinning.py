@@ -8,14 +8,14 @@ from itertools import product
 from audit.errors import UserError
 from jobs.environments.facts import EnvironmentPlan, Recipe, Wanted
 from jobs.environments.knowledge import exact_version, name_of
-from jobs.environments.requirements import Selection
 from jobs.environments.resolver import (
-    OLD_METADATA,
     Answer,
     compile_requirements,
+    config_with_stubs,
     heavy_as_wheels,
     later_dates,
 )
+from jobs.environments.selection import Selection
 from jobs.environments.workshop import Workshop
 from projects.data import Evidence
 
@@ -31,9 +31,10 @@ _ROUNDS = 30
 
 def pin(plan: EnvironmentPlan, workshop: Workshop) -> tuple[Recipe, list[Evidence]]:
     """The recipe, and how it departs from the plan."""
+    conda = [wanted.line for wanted in plan.requirements if wanted.conda]
     if not plan.requirements:
         return Recipe(python=workshop.base.version, cutoff=plan.cutoff), []
-    selection = Selection(wanted=list(plan.requirements))
+    selection = Selection(wanted=[wanted for wanted in plan.requirements if not wanted.conda])
     if "setuptools" not in (name_of(wanted.line) for wanted in plan.requirements):
         selection.wanted.append(_SETUPTOOLS)
     search = _Search(workshop, selection)
@@ -46,7 +47,9 @@ def pin(plan: EnvironmentPlan, workshop: Workshop) -> tuple[Recipe, list[Evidenc
             "Edit the packages or the Python in the plan.",
         )
     deviations = [each for each in selection.deviations if not each.text.startswith(_SETUPTOOLS.line)]
-    return Recipe(python=workshop.base.version, cutoff=search.cutoff, pins=answer.pins), deviations
+    return Recipe(
+        python=workshop.base.version, cutoff=search.cutoff, pins=answer.pins, conda=conda
+    ), deviations
 
 
 @dataclass
@@ -65,7 +68,7 @@ class _Search:
         }
         for _ in range(_ROUNDS):
             answer = self._nearest_date(planned)
-            if answer.ok or not self.selection.leave_out_optional(answer):
+            if answer.ok or not self.selection.leave_out_optional(answer.blamed):
                 break
         return answer
 
@@ -124,8 +127,7 @@ class _Search:
         workshop, base = self.workshop, self.workshop.base
         python = str(base.python) if workshop.uv_supports_base else sys.executable
         config = workshop.scratch / "uv.toml"
-        stubs = "".join(f'{{ name = "{name}" }},' for name in sorted(self.opaque))
-        config.write_text(OLD_METADATA.read_text("utf-8").rstrip().removesuffix("]") + stubs + "]", "utf-8")
+        config.write_text(config_with_stubs(self.opaque, old_metadata=True), "utf-8")
         flags = [*flags, "--python", python, "--python-version", base.version, "--config-file", str(config)]
         if self.cutoff:
             tools = dict.fromkeys(("setuptools", "wheel"), str(max(self.cutoff, _OLDEST_BUILD_TOOLS)))

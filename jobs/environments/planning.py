@@ -1,17 +1,22 @@
 """Plans an environment. This runs before approval: it installs nothing, and no package's code runs."""
 
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, replace
+from datetime import date
 
-from jobs.environments.catalog import Catalog, Unreachable, pinned_among
-from jobs.environments.era import Era, allows, day_for_python, estimate_era, python_candidates, weigh_pins
-from jobs.environments.facts import EnvironmentPlan, Wanted, Wishes
-from jobs.environments.fitting import Fit, fit_to_era, satisfy, spare_cuda
+from jobs.environments.catalog import Catalog, Unreachable
+from jobs.environments.cpu_torch import CpuTorch
+from jobs.environments.dating import weigh_requirements
+from jobs.environments.era import Era, allows, estimate_era, python_candidates
+from jobs.environments.facts import EnvironmentPlan, Limit, Wanted, Wishes
+from jobs.environments.fitting import Fit, first_python, fit_to_era, satisfy
 from jobs.environments.hardware import find_gpus
 from jobs.environments.indexes import without_credentials
 from jobs.environments.interpreters import inspect_interpreter
 from jobs.environments.knowledge import minor_of, name_of
-from jobs.environments.requirements import Selection, select
+from jobs.environments.limits import hold_to_limits, in_force
+from jobs.environments.requirements import impose, select
+from jobs.environments.resolver import Answer
+from jobs.environments.selection import Selection
 from jobs.environments.usage import Usage, read_usage
 from jobs.environments.wishes import IMPORTS, check_wishes, wished_requirements
 from projects.data import Evidence, Location
@@ -23,7 +28,7 @@ _BY_HAND = Evidence(text="Chosen by hand.")
 
 
 def plan_environment(
-    scan: Scan, history: History, entry_files: list[str], wishes: Wishes, home: Home
+    scan: Scan, history: History, entry_files: list[str], wishes: Wishes, home: Home, limits: list[Limit]
 ) -> EnvironmentPlan:
     check_wishes(wishes, scan)
     if wishes.interpreter:
@@ -33,53 +38,53 @@ def plan_environment(
             interpreter=str(found.python), python=found.version, python_evidence=[evidence]
         )
     usage = read_usage(scan, entry_files)
-    era = Era(wishes.cutoff, [_BY_HAND]) if wishes.cutoff else estimate_era(history, usage)
-    return _Planner(scan, usage, era, wishes, home, gpu=bool(find_gpus())).plan(Catalog(home))
+    limits = in_force(limits, [wanted.line for wanted in wished_requirements(wishes.overrides)])
+    era = Era(wishes.cutoff, [_BY_HAND]) if wishes.cutoff else estimate_era(history, usage, limits)
+    return _Planner(scan, usage, limits, era, wishes, home, Catalog(home), gpu=bool(find_gpus())).plan()
 
 
 @dataclass(frozen=True)
 class _Planner:
     scan: Scan
     usage: Usage
+    limits: list[Limit]
     era: Era
     wishes: Wishes
     home: Home
+    catalog: Catalog
     gpu: bool
 
-    def plan(self, catalog: Catalog) -> EnvironmentPlan:
-        """The first selection that can be satisfied; if none can, the first, with a warning."""
+    def plan(self) -> EnvironmentPlan:
+        """The first selection that can be made to fit; if none can, the first, with a warning."""
+        selections = self._selections()
         passed_over: list[Evidence] = []
-        reasons = []
-        for selection in self._selections():
-            python = None
+        problems = []
+        for selection in selections:
             try:
-                pythons = self._pythons(selection, self.era.day)
-                outcome = satisfy(selection, pythons, catalog, mend=self.wishes.requirements is None)
-                if isinstance(outcome, str):
-                    python = outcome
-                    return self._describe(selection, self._fit(selection, python, catalog), passed_over)
+                outcome = self._fit(selection)
             except Unreachable as error:
                 warning = f"The package index did not answer, so this plan is unchecked: {error}"
-                return self._unchecked(selection, python, passed_over, warning)
-            reasons.append(outcome.reason)
+                return self._unchecked(selection, passed_over, warning)
+            if isinstance(outcome, Fit):
+                return self._describe(outcome, passed_over)
+            problems.append(outcome)
             if selection.manifest:
-                path = selection.manifest.path
-                text = f"{path} is passed over, since it can't be satisfied. {outcome.reason}"
+                path, names = selection.manifest.path, " with ".join(sorted(outcome.blamed))
+                text = f"{path} is passed over: no fitting release of {names or 'one package'} can be had."
                 passed_over.append(Evidence(text=text, at=Location(path=path)))
-        warning = f"These requirements may not install; edit them if need be. {reasons[0]}"
-        return self._unchecked(self._selections()[0], None, [], warning)
+        warning = f"These requirements may not install; edit them if need be. {problems[0].reason}"
+        return self._unchecked(selections[0], [], warning)
 
-    def _unchecked(
-        self, selection: Selection, python: str | None, passed_over: list[Evidence], warning: str
-    ) -> EnvironmentPlan:
-        fit = Fit(python or self._pythons(selection, self.era.day)[0], self.era, [])
-        plan = self._describe(selection, fit, passed_over)
+    def _unchecked(self, selection: Selection, passed_over: list[Evidence], warning: str) -> EnvironmentPlan:
+        fit = Fit(selection, self._pythons(selection, self.era.day)[0], self.era, [])
+        plan = self._describe(fit, passed_over)
         return plan.model_copy(update={"warnings": [Evidence(text=warning), *plan.warnings]})
 
     def _selections(self) -> list[Selection]:
         selections = self._declared_selections()
         for selection in selections:
-            selection.impose(self.wishes)
+            impose(selection, self.wishes)
+            hold_to_limits(selection, self.limits)
         return selections
 
     def _declared_selections(self) -> list[Selection]:
@@ -91,7 +96,8 @@ class _Planner:
         else:
             manifests.append(None)
         if self.wishes.requirements is not None:
-            return [Selection(wanted=wished_requirements(self.wishes.requirements))]
+            wanted = wished_requirements(self.wishes.requirements)
+            return [Selection(wanted=wanted, fixed=frozenset(name_of(each.line) for each in wanted))]
         readme = next((each for each in self.scan.manifests if each.kind == "readme"), None)
         return [select(manifest, readme, self.usage, self.gpu) for manifest in manifests]
 
@@ -104,28 +110,27 @@ class _Planner:
             return [self.wishes.python]
         return python_candidates(day, self.usage, self._declared_python(selection), self.home)
 
-    def _fit(self, selection: Selection, workable: str, catalog: Catalog) -> Fit:
-        published = catalog.published(pinned_among(selection.index_lines), workable)
-        era = self.era if self.wishes.cutoff else weigh_pins(self.era, published)
-        wished = [line for line in selection.index_lines if name_of(line) in selection.fixed]
-        for line in wished:
-            for pin, day in catalog.published([line], workable).items():
-                if "<" in line and day + timedelta(183) < era.day:
-                    era = era.moved(day + timedelta(183), Evidence(text=f"{pin} is from {day}."))
-        for pin, day in catalog.published(wished, workable, "--resolution=lowest-direct").items():
-            if day > era.day:
-                era = era.moved(day, Evidence(text=f"{pin} did not appear until {day}."))
+    def _fit(self, declared: Selection) -> Fit | Answer:
+        catalog = self.catalog
+        outcome = satisfy(declared, self._pythons(declared, self.era.day), self.limits, catalog)
+        if isinstance(outcome, Answer):
+            return outcome
+        selection, workable = outcome
+        era, day = self.era, self.era.day
+        if not self.wishes.cutoff:
+            era, day = weigh_requirements(era, selection, self.limits, workable, catalog)
         # The pins may have moved the era, and with it the best Python.
-        ranked = self._pythons(selection, day_for_python(era, published))
-        best = satisfy(selection, ranked, catalog, mend=False)
-        pythons = ranked[ranked.index(best if isinstance(best, str) else workable) :]
-        pythons = [each for each in pythons if each != "2.7" or each == pythons[0]]
+        ranked = self._pythons(selection, day)
+        best = first_python(selection, ranked, catalog) or workable
+        pythons = [each for each in ranked[ranked.index(best) :] if each != "2.7" or each == best]
         fit = fit_to_era(selection, pythons, era, catalog)
-        if self.wishes.cutoff:
-            fit = Fit(fit.python, era, fit.evidence)
-        return fit if self.gpu else spare_cuda(selection, fit, pythons, catalog)
+        if not self.gpu:
+            others = [] if self.wishes.cutoff else ranked
+            fit = CpuTorch(catalog, self.limits).preferred(declared, fit, others)
+        return replace(fit, era=self.era) if self.wishes.cutoff else fit
 
-    def _describe(self, selection: Selection, fit: Fit, passed_over: list[Evidence]) -> EnvironmentPlan:
+    def _describe(self, fit: Fit, passed_over: list[Evidence]) -> EnvironmentPlan:
+        selection = fit.selection
         manifest, declared = selection.manifest, self._declared_python(selection)
         deviations = [*passed_over, *selection.deviations]
         if declared and not allows(declared, minor_of(fit.python)):

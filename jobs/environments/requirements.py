@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from packaging.requirements import Requirement
@@ -11,67 +10,13 @@ from packaging.utils import canonicalize_name
 
 from audit.errors import UserError
 from jobs.environments.facts import Wanted, Wishes
+from jobs.environments.indexes import without_credentials
 from jobs.environments.knowledge import exact_version, known, name_of
-from jobs.environments.resolver import Answer
+from jobs.environments.selection import Selection, is_among
 from jobs.environments.usage import Usage
 from jobs.environments.wishes import parse_requirement, wished_requirements
 from projects.data import Evidence
-from projects.scan.distributions import modules_of, providers_of
 from projects.scan.facts import Declared, Manifest
-
-
-@dataclass
-class Selection:
-    """The requirements so far, and how they depart from what the repository declares."""
-
-    manifest: Manifest | None = None
-    wanted: list[Wanted] = field(default_factory=list)
-    deviations: list[Evidence] = field(default_factory=list)
-    fixed: set[str] = field(default_factory=set)
-    """Packages whose requirement was wished for: the others give way to them."""
-
-    @property
-    def index_lines(self) -> list[str]:
-        """All but URLs, which are not opened before approval."""
-        return [wanted.line for wanted in self.wanted if wanted.trust != "url"]
-
-    def change(self, name: str, line: str | None, why: str) -> None:
-        """Replace a package's requirement, or with no line leave it out."""
-        for old in [wanted for wanted in self.wanted if name_of(wanted.line) == name and wanted.line != line]:
-            place = self.wanted.index(old)
-            self.wanted[place : place + 1] = [old.model_copy(update={"line": line})] if line else []
-            outcome = f"becomes {line}" if line else "is left out"
-            self.deviations.append(Evidence(text=f"{old.line} {outcome}: {why}.", at=old.evidence.at))
-
-    def impose(self, wishes: Wishes) -> None:
-        for name in map(canonicalize_name, wishes.without):
-            self.change(name, None, "that was asked for")
-        for wanted in wished_requirements(wishes.overrides):
-            name = name_of(wanted.line)
-            rivals = [each for each in self.wanted if _is_among(name, [name_of(each.line)])]
-            self.wanted = [*(each for each in self.wanted if each not in rivals), wanted]
-            self.fixed.add(name)
-            what = f"replaces {rivals[0].line}" if rivals else "is added"
-            at = rivals[0].evidence.at if rivals else None
-            self.deviations.append(Evidence(text=f"{wanted.line} {what}: that was asked for.", at=at))
-
-    def mend(self, problem: Answer) -> bool:
-        """Make the smallest change that the resolver's complaint allows. False if there is none."""
-        pinned = {name_of(line) for line in self.index_lines if exact_version(line)}
-        pinned -= self.fixed
-        if self.fixed & problem.blamed and (rivals := problem.blamed & pinned):
-            self.change(min(rivals), min(rivals), "it conflicts with what was asked for")
-            return True
-        absent = problem.absent_releases & pinned
-        for name in sorted(absent):
-            self.change(name, name, "the index does not have that release")
-        return bool(absent) or self.leave_out_optional(problem)
-
-    def leave_out_optional(self, problem: Answer) -> bool:
-        spare = problem.blamed & {name_of(wanted.line) for wanted in self.wanted if wanted.optional}
-        for name in sorted(spare):
-            self.change(name, None, "it can't be had with the rest, and the entry point does not import it")
-        return bool(spare)
 
 
 def select(manifest: Manifest | None, readme: Manifest | None, usage: Usage, gpu: bool) -> Selection:
@@ -80,14 +25,14 @@ def select(manifest: Manifest | None, readme: Manifest | None, usage: Usage, gpu
         _add_declared(selection, declared, usage, gpu)
     present = {name_of(wanted.line) for wanted in selection.wanted}
     for name, wanted in usage.imported.items():
-        if not _is_among(name, present):
+        if not is_among(name, present):
             selection.wanted.append(wanted)
             if manifest:
                 text = f"{name} is added: the code imports it, and {manifest.path} does not list it."
                 selection.deviations.append(Evidence(text=text, at=wanted.evidence.at))
     if readme and manifest and readme is not manifest and not any(map(exact_version, selection.index_lines)):
         _take_readme_versions(selection, select(readme, None, usage, gpu))
-    _cap_by_markers(selection, usage)
+    leave_out_extensions(selection, usage.mentioned)
     return selection
 
 
@@ -107,8 +52,10 @@ def _add_declared(selection: Selection, declared: Declared, usage: Usage, gpu: b
         return
     for why in _corrections(requirement, declared, gpu):
         depart(f"becomes {requirement}: {why}")
+    if str(requirement) in (wanted.line for wanted in selection.wanted):
+        return
     evidence = Evidence(text=f"{declared.at.path} lists {written}.", at=declared.at)
-    optional = not _is_among(requirement.name, usage.mentioned)
+    optional = not is_among(requirement.name, usage.mentioned)
     selection.wanted.append(
         Wanted(
             line=str(requirement),
@@ -171,18 +118,24 @@ def _take_readme_versions(selection: Selection, readme: Selection) -> None:
             selection.change(line, versions[line].line, f"{versions[line].evidence.at} names that version")
 
 
-def _cap_by_markers(selection: Selection, usage: Usage) -> None:
-    for marker, use in usage.markers:
-        for requirement in map(Requirement, selection.index_lines):
-            open_ended = all(each.operator in (">", ">=", "!=") for each in requirement.specifier)
-            if open_ended and _is_among(requirement.name, [marker.package]):
-                requirement.specifier &= f"<{marker.below}"
-                selection.change(
-                    requirement.name, str(requirement), f"{use.at} uses what that release removed"
-                )
+def leave_out_extensions(selection: Selection, imported: Collection[str]) -> None:
+    users = known().extension_users
+    needed = {name for user in users if user in imported for name in users[user].needs}
+    for name in sorted(selection.optional - needed):
+        if any(fnmatchcase(name, pattern) for pattern in known().extensions):
+            selection.change(
+                name, None, "it is large or slow to build, and the entry point does not import it"
+            )
 
 
-def _is_among(name: str, others: Collection[str]) -> bool:
-    """Distributions that supply the same import, such as tensorflow and tensorflow-gpu, count as one."""
-    rivals = {rival for module in modules_of(name) for rival in providers_of(module)}
-    return not {name, *rivals}.isdisjoint(others)
+def impose(selection: Selection, wishes: Wishes) -> None:
+    for name in map(canonicalize_name, wishes.without):
+        selection.change(name, None, "that was asked for")
+    for wanted in wished_requirements(wishes.overrides):
+        name = name_of(wanted.line)
+        rivals = [each for each in selection.wanted if is_among(name, [name_of(each.line)])]
+        selection.wanted = [*(each for each in selection.wanted if each not in rivals), wanted]
+        selection.fixed |= {name}
+        what = f"replaces {rivals[0].line}" if rivals else "is added"
+        text = f"{without_credentials(wanted.line)} {what}: that was asked for."
+        selection.deviations.append(Evidence(text=text, at=rivals[0].evidence.at if rivals else None))

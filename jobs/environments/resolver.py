@@ -14,6 +14,7 @@ from jobs.environments.knowledge import known
 from projects.process import Finished
 
 OLD_METADATA = Path(__file__).with_name("old_metadata.toml")
+LOWEST = "--resolution=lowest-direct"
 _DAYS_LATER = (0, 90, 180, 365, 730)
 _UNREACHABLE = re.compile(r"Failed to fetch|Request failed|network was disabled|could not be queried")
 _NAME = r"([A-Za-z0-9][\w.-]*)"
@@ -49,6 +50,10 @@ class Answer:
         return self._named(rf"there is no version of {_NAME}==")
 
     @property
+    def unknown_packages(self) -> set[str]:
+        return self._named(rf"{_NAME} was not found in the")
+
+    @property
     def without_wheels(self) -> set[str]:
         return self._named(rf"Wheels are required for `{_NAME}`")
 
@@ -63,7 +68,8 @@ class Answer:
     @property
     def blamed(self) -> set[str]:
         """The requirements, of those asked for, that the failure leads back to."""
-        return self._named(rf"you require {_NAME}") | self.unbuildable
+        second = self._named(rf"you require \S+ and (?!you |[\w.-]+\S* depends ){_NAME}")
+        return self._named(rf"you require {_NAME}") | second | self.unbuildable
 
     def _named(self, pattern: str) -> set[str]:
         return {
@@ -85,6 +91,13 @@ def compile_requirements(
     error = without_credentials("\n".join(said))
     unreachable = done.exit_code is None or (not done.ok and bool(_UNREACHABLE.search(error)))
     return Answer(done.ok, done.out, error, unreachable)
+
+
+def config_with_stubs(names: Iterable[str], *, old_metadata: bool) -> str:
+    """A configuration for uv by which these packages depend on nothing."""
+    start = OLD_METADATA.read_text("utf-8").rstrip().removesuffix("]")
+    stubs = "".join(f'{{ name = "{name}" }},' for name in sorted(set(names)))
+    return f"{start if old_metadata else 'dependency-metadata = ['}{stubs}]"
 
 
 def heavy_as_wheels() -> list[str]:

@@ -27,12 +27,13 @@ def ready_environment(plan: EnvironmentPlan, home: Home) -> Environment | None:
 def lock_text(recipe: Recipe) -> str:
     """The recipe as a requirements file."""
     era = f", packages as of {recipe.cutoff}" if recipe.cutoff else ""
-    return "".join(f"{line}\n" for line in [f"# Python {recipe.python}{era}", *recipe.pins])
+    conda = [f"# From conda-forge: {spec}" for spec in recipe.conda]
+    return "".join(f"{line}\n" for line in [f"# Python {recipe.python}{era}", *conda, *recipe.pins])
 
 
 def prefix_for(recipe: Recipe, home: Home) -> Path:
     """Two dates that give the same pins share one environment."""
-    return home.environments / f"py{recipe.python}-{_digest(sorted(recipe.pins))}"
+    return home.environments / f"py{recipe.python}-{digest(sorted([*recipe.pins, *recipe.conda]))}"
 
 
 def finished_environment(prefix: Path) -> Environment | None:
@@ -50,19 +51,23 @@ def remember(plan: EnvironmentPlan, home: Home, environment: Environment) -> Non
 
 
 def write_environment(path: Path, environment: Environment) -> None:
+    write_whole(path, environment.model_dump_json(indent=2))
+
+
+def write_whole(path: Path, text: str) -> None:
     """A reader sees the whole file or none."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}")
-    draft.write_text(environment.model_dump_json(indent=2), "utf-8")
+    draft.write_text(text, "utf-8")
     draft.replace(path)
 
 
 def _plan_file(plan: EnvironmentPlan, home: Home) -> Path:
     wanted = sorted((wanted.line, wanted.optional) for wanted in plan.requirements)
-    return home.environments / "plans" / f"{_digest([plan.python, str(plan.cutoff), wanted])}.json"
+    return home.environments / "plans" / f"{digest([plan.python, str(plan.cutoff), wanted])}.json"
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:20]
 
 

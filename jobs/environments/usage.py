@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from jobs.environments.facts import Wanted
-from jobs.environments.knowledge import Marker, known
 from projects.data import Evidence, Location
 from projects.scan.distributions import distribution_for
 from projects.scan.facts import Scan, SourceFile
@@ -19,27 +19,30 @@ class Usage:
     imported: dict[str, Wanted]
     """By distribution: what must be installed."""
     mentioned: set[str]
-    """Distributions that it imports, even if only in a `try`."""
+    """Distributions that it imports, even if only in a `try`, and programs that its commands start."""
     unconfirmed: list[Wanted]
     own_modules: set[str]
-    markers: list[tuple[Marker, Evidence]]
     python2: Evidence | None
     min_python: tuple[str, Evidence] | None
 
 
-def read_usage(scan: Scan, entry_files: list[str]) -> Usage:
+def files_run(scan: Scan, entry_files: list[str]) -> dict[str, SourceFile]:
     """With no entry point that the scan knows, the whole repository counts."""
     entries = [path for path in entry_files if path in scan.files]
     paths = reachable(scan, entries) if entries else scan.files
-    files = {path: scan.files[path] for path in paths if path in scan.files}
+    return {path: scan.files[path] for path in paths if path in scan.files}
+
+
+def read_usage(scan: Scan, entry_files: list[str]) -> Usage:
+    files = files_run(scan, entry_files)
     imported: dict[str, Wanted] = {}
     unconfirmed: dict[str, Wanted] = {}
-    mentioned = set()
+    mentioned = {word for command in scan.commands for word in command.argv[:1]}
     for path, file in files.items():
         for found in (each for each in file.imports if each.origin == "third_party"):
             top, name = found.module.partition(".")[0], distribution_for(found.module)
             evidence = Evidence(text=f"The code imports {top}.", at=Location(path=path, line=found.line))
-            mentioned.add(name or top)
+            mentioned.add(name or canonicalize_name(top))
             if found.optional:
                 continue
             if not name:
@@ -55,22 +58,9 @@ def read_usage(scan: Scan, entry_files: list[str]) -> Usage:
         unconfirmed=list(unconfirmed.values()),
         own_modules=own
         - {each.module.partition(".")[0] for each in every_import if each.origin == "third_party"},
-        markers=[(marker, use) for marker in known().markers if (use := _first_use(marker, files))],
         python2=None if min_python else _python2_sign(files, scan),
         min_python=min_python,
     )
-
-
-def _first_use(marker: Marker, files: dict[str, SourceFile]) -> Evidence | None:
-    prefixes = tuple(f"{name}." for name in marker.names)
-    for path, file in files.items():
-        guarded = tuple(f"{each.module}." for each in file.imports if each.optional)
-        imports = {each.module: each.line for each in file.imports if each.origin == "third_party"}
-        for name, line in (file.uses | imports).items():
-            if f"{name}.".startswith(prefixes) and not f"{name}.".startswith(guarded):
-                text = f"The code uses {name}, which {marker.package} {marker.below} no longer has."
-                return Evidence(text=text, at=Location(path=path, line=line))
-    return None
 
 
 def _python2_sign(files: dict[str, SourceFile], scan: Scan) -> Evidence | None:

@@ -1,5 +1,6 @@
 """The confined place in which every step that may run a package's code happens."""
 
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,11 @@ from projects.home import Home
 from projects.platforms import venv_bin
 
 _RESOLVE_SECONDS = 1800
+
+
+def find_micromamba() -> Path | None:
+    found = shutil.which("micromamba")
+    return Path(found).resolve() if found else None
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,7 @@ class Workshop:
             # A hard link would let a later build change this environment through the cache.
             "UV_LINK_MODE": "copy",
             "UV_PYTHON_DOWNLOADS": "never",
+            "CONDA_PKGS_DIRS": str(cache / "conda"),
             "PIP_CACHE_DIR": str(cache / "pip"),
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
             "PIP_NO_INPUT": "1",
@@ -63,7 +70,7 @@ class Workshop:
     def _confined(self, argv: Sequence[str | Path], writable: list[Path]) -> list[str]:
         cache = download_cache(self.home)
         cache.mkdir(parents=True, exist_ok=True)
-        tools = [Path(find_uv_bin()), OLD_METADATA]
+        tools = [Path(find_uv_bin()), OLD_METADATA, *filter(None, [find_micromamba()])]
         if not self.uv_supports_base:
             tools += [Path(sys.prefix), Path(sys.base_prefix)]
         confinement = Confinement(

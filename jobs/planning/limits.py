@@ -1,17 +1,37 @@
-"""What the code's APIs say about the releases that it can run on."""
+"""What the code's APIs and the machine's GPU say about the releases that it can run on."""
 
 from pathlib import Path
 
 from jobs.diagnosis.causes.versions.bounds import Bound, implied_bounds
 from jobs.diagnosis.causes.versions.ranges import short
 from jobs.diagnosis.knowledge.api import released
-from jobs.environments.facts import Limit
+from jobs.diagnosis.machine.cuda import capability_of, first_release_for
+from jobs.environments.facts import Gpu, Limit
+from jobs.environments.hardware import find_gpus
 from jobs.environments.usage import files_run
 from projects.scan.facts import Scan
 
 
 def find_limits(scan: Scan, tree: Path, entry_files: list[str]) -> list[Limit]:
-    return [_api_limit(bound) for bound in implied_bounds(tree, files_run(scan, entry_files))]
+    files = files_run(scan, entry_files)
+    limits = [_api_limit(bound) for bound in implied_bounds(tree, files)]
+    uses_torch = any(
+        each.module.partition(".")[0] == "torch" for file in files.values() for each in file.imports
+    )
+    if uses_torch and any(file.gpu for file in files.values()):
+        limits += [limit for gpu in find_gpus()[:1] if (limit := _torch_for(gpu))]
+    return limits
+
+
+def _torch_for(gpu: Gpu) -> Limit | None:
+    """Other frameworks ship code that a newer card's driver can translate; torch does not."""
+    capability = capability_of(gpu.name)
+    if not (capability and (version := first_release_for("torch", capability))):
+        return None
+    reason = f"the {gpu.name} needs torch {version} or later"
+    return Limit(
+        package="torch", version=version, is_ceiling=False, day=released("torch", version), reason=reason
+    )
 
 
 def _api_limit(bound: Bound) -> Limit:

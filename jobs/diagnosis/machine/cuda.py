@@ -48,6 +48,13 @@ def first_cuda_for(capability: str) -> str | None:
     return _in_force(_known()["first_toolkit"], capability)
 
 
+def first_release_for(framework: str, capability: str) -> str | None:
+    """The framework's first release whose ordinary build runs on a card of this compute capability."""
+    needed = numbers(first_cuda_for(capability) or "")
+    builds: dict[str, str] = _known()["default_build"][framework]
+    return next((release for release, cuda in builds.items() if numbers(cuda) >= needed), None)
+
+
 def driver_runs(driver_cuda: str, build_cuda: str) -> bool:
     """Since CUDA 11, a driver also runs builds for later minor versions of its own major one."""
     driver, build = numbers(driver_cuda)[:2], numbers(build_cuda)[:2]

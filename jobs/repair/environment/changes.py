@@ -89,7 +89,7 @@ def has_cpu_torch(plan: Plan) -> bool:
 
 
 def _index_lines(environment: EnvironmentPlan) -> list[str]:
-    return [wanted.line for wanted in environment.requirements if wanted.trust != "url"]
+    return [wanted.line for wanted in environment.requirements if wanted.from_index]
 
 
 def _choices(environment: EnvironmentPlan) -> object:

@@ -10,6 +10,7 @@ from datetime import date
 from jobs.environments.builder import builder_argv
 from jobs.environments.facts import BuildRequest, Environment, EnvironmentPlan, Wanted, Wishes
 from jobs.environments.planning import plan_environment
+from jobs.planning.limits import find_limits
 from projects.data import Evidence
 from projects.scan.scanner import scan_repository
 from projects.sources.facts import History
@@ -66,7 +67,9 @@ class LocalIndex:
 def plan_for(root, files, state, day="2020-06-01", **wishes):
     scan = scan_repository(write_files(root, files))
     history = History(last_code_commit=date.fromisoformat(day))
-    return plan_environment(scan, history, ["train.py"], Wishes(**wishes), state)
+    return plan_environment(
+        scan, history, ["train.py"], Wishes(**wishes), state, find_limits(scan, root, ["train.py"])
+    )
 
 
 def plan_of(*lines, python=THIS_PYTHON, cutoff="2020-06-01", optional=()):

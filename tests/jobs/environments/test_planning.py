@@ -35,7 +35,7 @@ def test_only_reachable_imports_count_and_unknown_names_are_never_installed(plan
     assert (planned.cutoff, planned.warnings) == (date(2020, 6, 1), [])
 
 
-def test_an_unsatisfiable_manifest_is_passed_over_even_behind_a_source_package(plan, index):
+def test_a_conflict_is_relaxed_even_behind_a_source_package(plan, index):
     index.source("aaa", "1.0", "")
     index.wheel("numpy", "1.0")
     index.wheel("numpy", "2.0")
@@ -47,8 +47,10 @@ def test_an_unsatisfiable_manifest_is_passed_over_even_behind_a_source_package(p
             "setup.py": "from setuptools import setup\nsetup(install_requires=['numpy', 'scipy'])",
         }
     )
-    assert planned.manifest == "setup.py"
-    assert "requirements.txt is passed over" in said(planned.deviations)
+    assert (planned.manifest, lines(planned)) == (
+        "requirements.txt",
+        ["aaa==1.0", "numpy==2.0", "scipy==1.0"],
+    )
 
 
 def test_every_departure_from_the_manifest_is_recorded(plan, index):
@@ -62,7 +64,7 @@ def test_every_departure_from_the_manifest_is_recorded(plan, index):
         "requirements.txt": "\n".join(declared),
     }
     planned = plan(files)
-    assert lines(planned) == ["scikit-learn", "tensorflow==1.0", "torch==1.0", "six", "tqdm"]
+    assert lines(planned) == ["scikit-learn", "tensorflow==1.0", "torch==1.0", "six==1.0", "tqdm"]
     assert {each.at.line for each in planned.deviations if each.at.path == "requirements.txt"} == set(
         range(1, 10)
     )
@@ -96,7 +98,7 @@ def test_a_removed_api_dates_the_code_and_wheels_choose_the_python(plan, index):
     index.wheel("tensorflow", "1.14", "2019-06-01", tag="cp36-none-any")
     index.wheel("tensorflow", "2.9", "2022-01-01")
     planned = plan({"train.py": "import tensorflow as tf\ntf.Session()"}, day="2023-01-01")
-    assert (planned.python, planned.cutoff, lines(planned)) == ("3.6", date(2019, 9, 29), ["tensorflow<2"])
+    assert (planned.python, planned.cutoff, lines(planned)) == ("3.6", date(2019, 9, 29), ["tensorflow<2.0"])
     assert str(planned.cutoff_evidence[-1].at) == "train.py:2"
 
 
