@@ -92,6 +92,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "runfix_web.console.templatetags.console",
+                "runfix_web.console.templatetags.deliveries",
                 "runfix_web.console.templatetags.diagnoses",
                 "runfix_web.console.templatetags.validations",
             ],

@@ -1,6 +1,17 @@
 from django.urls import path
 
-from runfix_web.console.views import access, approvals, audit, diagnoses, files, home, logs, projects, runs
+from runfix_web.console.views import (
+    access,
+    approvals,
+    audit,
+    diagnoses,
+    files,
+    home,
+    logs,
+    orders,
+    projects,
+    runs,
+)
 
 urlpatterns = [
     path("healthz", access.healthz, name="healthz"),
@@ -21,6 +32,12 @@ urlpatterns = [
     path("runs/<int:run_id>/", runs.detail, name="run"),
     path("runs/<int:run_id>/cancel/", runs.cancel, name="cancel-run"),
     path("runs/<int:run_id>/again/", runs.again, name="run-again"),
+    path("runs/<int:run_id>/trial/", runs.resize, {"trial": True}, name="run-trial"),
+    path("runs/<int:run_id>/full/", runs.resize, {"trial": False}, name="run-in-full"),
+    path("runs/<int:run_id>/more-time/", runs.more_time, name="more-time"),
+    path("runs/<int:run_id>/deliver/", orders.deliver, name="deliver"),
+    path("runs/<int:run_id>/patch/", orders.download, name="delivered-patch"),
+    path("runs/<int:run_id>/roll-back/", orders.roll_back, name="roll-back"),
     path("attempts/<int:attempt_id>/artifact/", files.artifact, name="artifact"),
     path("commands/<int:command_id>/earlier/", logs.earlier, name="log-earlier"),
     path("commands/<int:command_id>/search/", logs.search, name="log-search"),

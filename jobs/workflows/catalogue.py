@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from jobs.engine.journal import Journal
+from jobs.workflows.deliver import deliver
 from jobs.workflows.diagnose import answer_inquiry
+from jobs.workflows.patching import apply_patch, check_patch, recover_patches
 from jobs.workflows.reproduce import reproduce
 from jobs.workflows.scan import read_source
 from jobs.workflows.validate import validate
@@ -14,4 +16,8 @@ WORKFLOWS: dict[str, Callable[[Journal], object]] = {
     "reproduce": reproduce,
     "validate": validate,
     "agent": reproduce,
+    "patch-check": check_patch,
+    "patch-apply": apply_patch,
+    "patch-recover": recover_patches,
+    "deliver": deliver,
 }

@@ -13,7 +13,7 @@ import typer
 
 from audit.errors import UserError
 from projects.text import storable
-from runfix_web.cli import agent, approvals, audit, diagnose, reproduce, runs, scan, validate, web
+from runfix_web.cli import agent, approvals, audit, diagnose, patches, reproduce, runs, scan, validate, web
 from runfix_web.cli.options import JSON_HELP
 from runfix_web.cli.output import ExitCode, Output, Reply, failure
 
@@ -33,6 +33,10 @@ _COMMANDS: list[Callable[..., object]] = [
     diagnose.analyze,
     diagnose.diagnose_root_cause,
     validate.validate,
+    patches.patch_check,
+    patches.patch_apply,
+    patches.patch_recover,
+    patches.deliver,
     audit.audit,
 ]
 for command in _COMMANDS:

@@ -3,12 +3,15 @@
 from jobs.models import Run
 from jobs.operations.approvals import can_ask_again
 from jobs.verdict.facts import Level
+from jobs.workflows import orders
 from runfix_web import results
 from runfix_web.cli.output import ExitCode, Reply, failure
 from runfix_web.cli.views.diagnoses import diagnosis_view
+from runfix_web.cli.views.orders import order_view
 from runfix_web.cli.views.runs import run_view
 from runfix_web.cli.views.scans import scan_view
 from runfix_web.cli.views.validations import validation_view
+from runfix_web.order_results import order_result
 
 _FAULTS = ("internal_error", "workers_lost")
 _ANSWERS = {
@@ -41,6 +44,9 @@ def outcome(run: Run) -> Reply:
 
 
 def report(run: Run, exit_code: ExitCode = ExitCode.DONE) -> Reply:
+    if run.workflow in orders.TITLES:
+        result = order_result(run) | {"next": _next_command(run)}
+        return Reply(result, order_view(result), exit_code)
     result = results.run_result(run) | {"next": _next_command(run)}
     view = validation_view if run.workflow == "validate" else run_view
     return Reply(result, view(result), exit_code)
@@ -49,6 +55,8 @@ def report(run: Run, exit_code: ExitCode = ExitCode.DONE) -> Reply:
 def _exit_code(run: Run) -> ExitCode:
     if run.state == Run.State.WAITING:
         return ExitCode.WAITING
+    if receipt := orders.receipt_of(run):
+        return ExitCode.DONE if receipt.ok else ExitCode.NO
     wanted = Level.REPRODUCED if run.request.targets else Level.COMPLETED
     enough = list(Level)[list(Level).index(wanted) :]
     done = run.state == Run.State.FINISHED and (

@@ -8,7 +8,8 @@ from typing import Literal
 
 from jobs.engine.supervised import describe_ending, succeeded
 from jobs.models import Approval, Command, Run
-from jobs.planning.facts import PlannedCommand
+from jobs.planning.facts import PlannedCommand, Repair
+from jobs.repair.facts import Need
 from jobs.verdict.facts import Comparison, Level
 from jobs.verdict.ladder import RUNGS
 from projects.models import Project, home
@@ -39,11 +40,49 @@ _COMPARISONS = {
     "missing": Status("warn", "Not found"),
     "ambiguous": Status("warn", "Ambiguous"),
 }
+_RECEIPTS = {
+    "passed": Status("good", "Passes the gates"),
+    "refused": Status("bad", "Refused"),
+    "applied": Status("good", "Applied"),
+    "rolled_back": Status("good", "Rolled back"),
+    "conflicts": Status("bad", "Not rolled back"),
+    "nothing_to_recover": Status("idle", "Nothing to recover"),
+    "recovered_from_interrupt": Status("warn", "Recovered"),
+    "interrupted_needs_review": Status("bad", "Needs review"),
+    "delivered": Status("good", "Delivered"),
+}
 _DATA = {
     "ready": Status("good", "Ready"),
     "missing": Status("bad", "Missing"),
     "unknown": Status("idle", "Unknown"),
 }
+_NEEDS = {
+    "data": "It needs data",
+    "checkpoint": "It needs a checkpoint",
+    "credential": "It needs a secret",
+    "gpu": "It needs a GPU that works",
+    "network": "It needs the network",
+    "manifest": "It needs you to choose a manifest",
+    "package": "It needs a package’s name",
+    "system": "It needs something of this machine",
+    "time": "It needs more time",
+    "patch": "It needs you to read a patch",
+    "evidence": "It needs your judgement",
+}
+
+
+def need_title(need: Need) -> str:
+    return _NEEDS[need.kind]
+
+
+def without_need(sentences: str | None, need: Need | None) -> str:
+    """The need's own card says the rest."""
+    sentences = sentences or ""
+    return sentences.replace(need.sentence, "").strip() if need and need.kind != "patch" else sentences
+
+
+def review_status(repair: Repair) -> Status:
+    return Status("good", "Reviewed") if repair.reviewed else Status("warn", "Not reviewed")
 
 
 def level_title(level: str) -> str:
@@ -71,12 +110,16 @@ def run_status(run: Run) -> Status:
     if run.state != Run.State.FINISHED:
         tones: dict[str, Tone] = {Run.State.WAITING: "warn", Run.State.FAILED: "bad"}
         return Status(tones.get(run.state, "idle"), label)
+    if run.reason in _RECEIPTS:
+        return _RECEIPTS[run.reason]
     if run.workflow == "diagnose":
         return Status("idle", "Diagnosed")
     if run.workflow == "validate":
         return Status("good", "Validated") if run.reason == "validated" else Status("bad", "Not validated")
     if run.level == Level.REPRODUCED:
         return Status("good", "Reproduced")
+    if run.reason == "trial_passed":
+        return Status("good", "Trial passed")
     if run.level in (Level.PLAN_READY, Level.EXECUTED) and not run.request.plan_only:
         return Status("bad", "Did not complete")
     return Status("idle", "Not reproduced" if run.request.targets and not run.request.plan_only else label)

@@ -12,13 +12,20 @@ from pathlib import Path
 from filelock import FileLock
 
 from audit.errors import UserError
-from jobs.repair.patches.facts import FileRecord, Status, Transaction
+from jobs.repair.patches.facts import FileRecord, Report, Status, Transaction
 from jobs.repair.patches.files import File, draft_of, link_on_the_way, put_file, read_file
 from jobs.repair.patches.gates import rehearse
 from jobs.repair.patches.rehearsal import Change
 
 _RECORD = "transaction.json"
 _PRIVATE = 0o600
+
+
+class Refused(UserError):
+    def __init__(self, report: Report) -> None:
+        super().__init__("patch_refused", report.refusal)
+        self.report = report
+        self.args = (report,)  # What pickle calls the class with.
 
 
 def new_id() -> str:
@@ -40,7 +47,7 @@ def apply_patch(
         if not report.ok:
             if earlier:
                 _saved(earlier, store, "recovered_from_interrupt")
-            raise UserError("patch_refused", report.refusal)
+            raise Refused(report)
         transaction = _begin(transaction_id or new_id(), root, changes, store)
         try:
             for change in changes:

@@ -1,16 +1,20 @@
 from collections.abc import Sequence
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from jobs.models import Approval, Run
-from jobs.operations import runs
+from jobs.operations import answers, runs
 from jobs.operations.approvals import can_ask_again
 from jobs.operations.reproductions import plan_is_editable, reproduce_project, revise_plan
 from jobs.planning.facts import Request
+from jobs.workflows.orders import TITLES
 from runfix_web.console import listing
+from runfix_web.console.answer_forms import AnswerForm, answer_forms
 from runfix_web.console.asking import (
     Context,
     actor_of,
@@ -20,12 +24,15 @@ from runfix_web.console.asking import (
     page_of,
     whole_number,
 )
+from runfix_web.console.outlook import outlook_of
 from runfix_web.console.plan_form import PlanForm, as_console_request
-from runfix_web.console.views import diagnoses
+from runfix_web.console.timeline import deviations, timeline
+from runfix_web.console.views import diagnoses, orders
 
+PROGRESS_SECONDS = 5
 FILTERS: dict[str, tuple[str, Sequence[str]]] = {
     "": ("All", Run.State.values),
-    "waiting": ("Needs you", [Run.State.WAITING]),
+    "waiting": ("Needs you", [Run.State.WAITING, Run.State.FINISHED]),
     "active": ("Running", Run.ACTIVE),
     "ended": ("Ended", Run.ENDED),
 }
@@ -33,29 +40,34 @@ FILTERS: dict[str, tuple[str, Sequence[str]]] = {
 
 def index(request: HttpRequest) -> HttpResponse:
     show = request.GET.get("show", "")
-    rows = listing.runs().filter(state__in=FILTERS.get(show, FILTERS[""])[1])
+    rows = listing.needing_a_person() if show == "waiting" else listing.runs()
+    rows = rows.filter(state__in=FILTERS.get(show, FILTERS[""])[1])
     if project_id := whole_number(request.GET.get("project")):
         rows = rows.filter(project=project_id)
     tabs = {key: label for key, (label, _) in FILTERS.items()}
     return render(request, "runs/index.html", {"page": page_of(request, rows), "tabs": tabs, "show": show})
 
 
+@sensitive_post_parameters()
 def detail(request: HttpRequest, run_id: int) -> HttpResponse:
-    """A POST carries the plan's form: it revises this run if that can still be done, or starts another."""
+    """A POST carries an answer to what the run needs, or else the plan's form."""
     run = get_object_or_404(Run.objects.select_related("project"), pk=run_id)
     if run.workflow == "scan":
         return redirect("project", run.project_id)
     if run.workflow == "diagnose":
         return diagnoses.page(request, run)
-    form = PlanForm(run, request.POST) if request.method == "POST" else None
+    if run.workflow in TITLES:
+        return orders.page(request, run)
+    ways = answer_forms(run, request)
+    if "answer" in request.POST and _answered(request, run, ways):
+        return redirect("run", run.pk)
+    form = PlanForm(run, request.POST) if request.method == "POST" and "answer" not in request.POST else None
     if form and form.is_valid():
         with errors_beside(form):
-            if run.ended and not plan_is_editable(run):
-                return _start_from(request, run, form.revised())
-            revise_plan(actor_of(request), run.pk, form.revised())
-            return redirect("run", run.pk)
-    stamp = run.changed_at, timezone.now().minute
-    return live_page(request, "runs/detail.html", stamp, lambda: _story(run, form or PlanForm(run)))
+            return _plan_again(request, run, form.revised())
+    now = timezone.now()
+    stamp = run.changed_at, now.minute, run.state == Run.State.RUNNING and now.second // PROGRESS_SECONDS
+    return live_page(request, "runs/detail.html", stamp, lambda: _story(run, form or PlanForm(run), ways))
 
 
 @require_POST
@@ -73,6 +85,42 @@ def again(request: HttpRequest, run_id: int) -> HttpResponse:
     return redirect("run", run_id)
 
 
+@require_POST
+def resize(request: HttpRequest, run_id: int, trial: bool) -> HttpResponse:
+    """Plan it as a trial, or in full. An approval is bound to its plan, so the new one is asked about."""
+    run = get_object_or_404(Run, pk=run_id)
+    with errors_as_messages(request):
+        return _plan_again(request, run, as_console_request(run.request).model_copy(update={"trial": trial}))
+    return redirect("run", run_id)
+
+
+@require_POST
+def more_time(request: HttpRequest, run_id: int) -> HttpResponse:
+    with errors_as_messages(request):
+        answers.give_more_time(actor_of(request), run_id, whole_number(request.POST.get("seconds")) or 0)
+    return redirect("run", run_id)
+
+
+def _answered(request: HttpRequest, run: Run, ways: list[AnswerForm]) -> bool:
+    """False if a refusal is now beside the form."""
+    form = next((way for way in ways if way.is_bound), None)
+    if form is None:
+        messages.error(request, f"{run} has moved on, so that answer was not used.")
+        return True
+    if form.is_valid():
+        with errors_beside(form):
+            answers.answer(actor_of(request), run.pk, form.answer(), form.cleaned_data.get("value"))
+    return not form.errors
+
+
+def _plan_again(request: HttpRequest, run: Run, asked: Request) -> HttpResponse:
+    """Revise this run if that can still be done, or start another."""
+    if run.ended and not plan_is_editable(run):
+        return _start_from(request, run, asked)
+    revise_plan(actor_of(request), run.pk, asked)
+    return redirect("run", run.pk)
+
+
 def _start_from(request: HttpRequest, run: Run, asked: Request) -> HttpResponse:
     # A folder is read again, since it may have been mended since.
     snapshot = None if run.project.kind == "folder" else run.snapshot_id
@@ -80,9 +128,10 @@ def _start_from(request: HttpRequest, run: Run, asked: Request) -> HttpResponse:
     return redirect("run", reproduce_project(actor_of(request), run.project_id, asked).pk)
 
 
-def _story(run: Run, form: PlanForm) -> Context:
+def _story(run: Run, form: PlanForm, ways: list[AnswerForm]) -> Context:
     approvals = list(run.approvals.select_related("decided_by"))
-    attempt = run.judged_attempt
+    attempt, commands = run.judged_attempt, list(run.commands.all())
+    repairs = attempt.plan.repairs if attempt else []
     return {
         "run": run,
         "snapshot": run.snapshot,
@@ -92,7 +141,14 @@ def _story(run: Run, form: PlanForm) -> Context:
         "pending": [each for each in approvals if each.state == Approval.State.PENDING],
         "decided": [each for each in approvals if each.state != Approval.State.PENDING],
         "lapsed": approvals[-1] if approvals and can_ask_again(approvals[-1]) else None,
-        "commands": list(run.commands.all()),
+        "need": run.need if ways else None,
+        "ways": ways,
+        "outlook": outlook_of(run),
+        "commands": commands,
+        "timeline": timeline(run, commands),
+        "deviations": deviations(attempt) if attempt else [],
+        "neutral": [repair for repair in repairs if not repair.changes_science],
+        "scientific": [repair for repair in repairs if repair.changes_science],
         "diagnosis": attempt.diagnosis if attempt else None,
         "attempt": attempt,
         "assessment": attempt.assessment if attempt else None,

@@ -1,0 +1,48 @@
+"""Asking for a run's repairs."""
+
+import os
+
+from audit.actors import Actor
+from audit.errors import UserError
+from jobs.models import Run
+from jobs.operations.lookup import acting_user, find
+from jobs.operations.patches import real_path, start_order
+from jobs.repair.delivery.branches import check_branch
+from jobs.workflows.deliver import branch_for, deliverable, takes_branch
+from jobs.workflows.orders import Order
+
+
+def deliver(
+    actor: Actor, run_id: int, branch: str | None = None, file: str | None = None, confirmed: bool = False
+) -> Run:
+    """A run of its own. With neither a branch nor a file, the patch is kept for download."""
+    acting_user(actor)
+    run = find(Run, run_id)
+    if branch is not None and file is not None:
+        raise UserError("usage", "Deliver as a branch or as a patch file, but not both.")
+    if (attempt := deliverable(run)) is None:
+        raise UserError(
+            "nothing_to_deliver",
+            f"{run} has nothing to deliver. Choose a reproduction that has ended and had an environment.",
+        )
+    if branch is not None:
+        _check_branch(run, branch := branch.strip())
+    order = Order(attempt=attempt.pk, branch=branch, file=None if file is None else _new_file(file))
+    return start_order(actor, run.project, "deliver", order, confirmed)
+
+
+def _check_branch(run: Run, name: str) -> None:
+    if not takes_branch(run):
+        raise UserError(
+            "no_branch", f"{run} did not come from a git folder here. Deliver it as a patch file."
+        )
+    check_branch(branch_for(run, name))
+
+
+def _new_file(typed: str) -> str:
+    path = real_path(typed)
+    if os.path.lexists(path) or os.path.lexists(typed):
+        raise UserError("file_exists", f"{path} is there already, and is never overwritten. Name a new file.")
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (never raises)
+        raise UserError("folder_not_found", f"There is no folder {path.parent}. Make it, or choose another.")
+    return str(path)

@@ -1,0 +1,1 @@
+"""A run's repairs, handed back as a patch file or a branch."""

@@ -1,0 +1,82 @@
+"""What is handed back: the patched files, the lock file and a note."""
+
+import os
+import re
+import shlex
+from itertools import count
+from pathlib import Path
+
+from jobs.environments.facts import Environment, Recipe
+from jobs.environments.store import lock_text
+from jobs.planning.facts import Plan, PlannedCommand, Repair
+from jobs.repair.patches.files import File, read_file
+from jobs.repair.patches.reading import paths_in, read_patch
+from jobs.repair.patches.rehearsal import Change
+from projects.data import Data
+
+
+class Parcel(Data):
+    changes: list[Change]
+
+
+def pack(original: Path, patched: Path, plan: Plan, environment: Environment, standing: str) -> Parcel:
+    """`standing` says how far the run got."""
+    paths = paths_in([section for diff in plan.patches for section in read_patch(diff)])
+    edits = [Change(path, read_file(original / path), read_file(patched / path)) for path in paths]
+    lock, note = (_free_name(name, original, patched) for name in ("runfix-lock.txt", "RUNFIX.md"))
+    changes = [
+        *(change for change in edits if change.before != change.after),
+        Change(lock, None, File(lock_text(_recipe(environment)).encode())),
+        Change(note, None, File(_note(plan, environment, lock, standing).encode())),
+    ]
+    return Parcel(changes=changes)
+
+
+def _free_name(name: str, *trees: Path) -> str:
+    stem, suffix = name.split(".")
+    names = (name if number == 1 else f"{stem}-{number}.{suffix}" for number in count(1))
+    return next(each for each in names if not any(os.path.lexists(tree / each) for tree in trees))
+
+
+def _recipe(environment: Environment) -> Recipe:
+    """An interpreter that was used as it is has none, so what it held is pinned."""
+    pins = [f"{name}=={version}" for name, version in sorted(environment.packages.items())]
+    return environment.recipe or Recipe(python=environment.version, pins=pins)
+
+
+def _note(plan: Plan, environment: Environment, lock: str, standing: str) -> str:
+    script = "\n".join(_script(plan, lock))
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", script))])
+    parts = [
+        "# Running this repository",
+        standing,
+        f"With Python {environment.version}, from this folder:",
+        f"{fence}sh\n{script}\n{fence}",
+    ]
+    lists = {
+        "Changes to the source": [_told(repair) for repair in plan.repairs if repair.diff],
+        "Other repairs": [_told(repair) for repair in plan.repairs if not repair.diff],
+        "Where the environment departs from the repository": [each.text for each in environment.deviations],
+        "Variables that you must set": plan.secrets,
+    }
+    for heading, items in lists.items():
+        if items:
+            parts += [f"## {heading}", "\n".join(f"- {item}" for item in items)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _script(plan: Plan, lock: str) -> list[str]:
+    lines = [f"python -m pip install -r {lock}"]
+    if plan.import_path:
+        folders = ":".join(f'"$PWD"/{shlex.quote(folder)}' for folder in plan.import_path)
+        lines.append(f"export PYTHONPATH={folders}")
+    lines += [f"mkdir -p {shlex.quote(each.path)}" for each in plan.arrangements if each.kind == "folder"]
+    return lines + [_from_root(step) for step in [*plan.prepare, plan.command] if step]
+
+
+def _from_root(step: PlannedCommand) -> str:
+    return step.line if step.cwd == "." else f"(cd {shlex.quote(step.cwd)} && {step.line})"
+
+
+def _told(repair: Repair) -> str:
+    return repair.summary + " **It can change the science.**" * repair.changes_science

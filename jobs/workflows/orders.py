@@ -1,0 +1,87 @@
+"""Runs that write outside RunFix, or check a patch for that: what each is asked, and what it answers."""
+
+from pathlib import Path
+from typing import NoReturn
+
+from audit.evidence import EvidenceFile
+from jobs.engine.halts import Stop
+from jobs.engine.journal import Journal
+from jobs.engine.permissions import permit
+from jobs.engine.trail import note
+from jobs.facts import Action, Statement
+from jobs.models import Run
+from jobs.repair.patches.facts import Report, Transaction
+from projects import stored
+from projects.data import Data
+
+TITLES = {
+    "patch-check": "Patch check",
+    "patch-apply": "Patch",
+    "patch-recover": "Recovery",
+    "deliver": "Delivery",
+}
+"""By workflow."""
+ORDER, _RECEIPT = "order", "receipt"
+
+
+class Order(Data):
+    diff: bytes = b""
+    python: str | None = None
+    transaction: str | None = None
+    """The one to make, or to roll back."""
+    attempt: int | None = None
+    """The one whose repairs are handed back."""
+    branch: str | None = None
+    file: str | None = None
+
+
+class Receipt(Data):
+    ok: bool
+    status: str
+    sentence: str
+    files: list[str] = []
+    report: Report | None = None
+    transactions: list[Transaction] = []
+    commit: str | None = None
+
+
+def order_of(run: Run) -> Order:
+    order: Order = stored.load(Order, run.steps.get(name=ORDER).result_json)
+    return order
+
+
+def receipt_of(run: Run) -> Receipt | None:
+    step = run.steps.filter(name=_RECEIPT).first()
+    return stored.load(Receipt, step.result_json) if step else None
+
+
+def kept_patch(run: Run) -> Path:
+    return run.folder / "changes.patch"
+
+
+def permit_writing(
+    journal: Journal, title: str, statements: list[Statement], commit: str | None = None
+) -> None:
+    run = journal.run
+    action = Action(
+        title=title,
+        needs=["write"],
+        own_card=True,
+        run=run.pk,
+        commit=commit,
+        fingerprint="",
+        sandbox="",
+        statements=statements,
+        subject=run.project.location,
+    )
+    permit(journal, "permit", action)
+
+
+def conclude(journal: Journal, event: str, receipt: Receipt, *evidence: EvidenceFile) -> NoReturn:
+    def keep() -> Receipt:
+        details = receipt.model_dump(mode="json", exclude={"sentence", "report"}, exclude_defaults=True)
+        note(journal.run, event, receipt.sentence, evidence=evidence, **details)
+        return receipt
+
+    kept = journal.write(_RECEIPT, Receipt, keep)
+    raise Stop(kept.status, kept.sentence)

@@ -1,0 +1,82 @@
+"""`runfix patch-check`, `patch-apply`, `patch-recover` and `deliver`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from runfix_web.cli.inputs import bytes_of
+from runfix_web.cli.output import Reply
+from runfix_web.cli.runs import RunNumber
+from runfix_web.cli.session import open_session
+
+if TYPE_CHECKING:
+    from audit.actors import Actor
+    from jobs.models import Run
+
+Folder = Annotated[str, typer.Argument(metavar="FOLDER", help="The project's folder.")]
+Patch = Annotated[str, typer.Argument(metavar="PATCH", help="A unified diff, or - for standard input.")]
+Python = Annotated[
+    str | None,
+    typer.Option(metavar="V", help="The Python that must parse the result; RunFix's own if unset."),
+]
+Write = Annotated[bool, typer.Option("--allow-write", help="Write without waiting for an approval.")]
+
+
+def patch_check(context: typer.Context, folder: Folder, patch: Patch, python_version: Python = None) -> Reply:
+    """Take a patch through the seven gates, and write nothing."""
+    actor = open_session()
+    from jobs.operations import patches
+
+    return _attended(context, actor, patches.check(actor, folder, bytes_of(patch), python_version))
+
+
+def patch_apply(
+    context: typer.Context, folder: Folder, patch: Patch, python_version: Python = None, write: Write = False
+) -> Reply:
+    """Edit a folder in place, in a transaction that can be rolled back."""
+    actor = open_session()
+    from jobs.operations import patches
+
+    return _attended(context, actor, patches.apply(actor, folder, bytes_of(patch), python_version, write))
+
+
+def patch_recover(
+    context: typer.Context,
+    folder: Folder,
+    rollback: Annotated[
+        str | None, typer.Option(metavar="TRANSACTION", help="Take back a patch that was applied.")
+    ] = None,
+    write: Write = False,
+) -> Reply:
+    """Take back patches that a crash cut short, or roll one back."""
+    actor = open_session()
+    from jobs.operations import patches
+
+    return _attended(context, actor, patches.recover(actor, folder, rollback, write))
+
+
+def deliver(
+    context: typer.Context,
+    number: RunNumber,
+    branch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A new branch in the git folder.")
+    ] = None,
+    patch: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A new patch file; runfix-RUN.patch if unset.")
+    ] = None,
+    write: Write = False,
+) -> Reply:
+    """Hand back a run's patches, lock file and command, as a patch file or a branch."""
+    actor = open_session()
+    from jobs.operations import deliveries
+
+    if branch is None and patch is None:
+        patch = f"runfix-{number}.patch"
+    return _attended(context, actor, deliveries.deliver(actor, number, branch, patch, write))
+
+
+def _attended(context: typer.Context, actor: "Actor", run: "Run") -> Reply:
+    from runfix_web.cli.attending import attend
+    from runfix_web.cli.replies import outcome
+
+    return outcome(attend(actor, run, context.obj))
