@@ -179,6 +179,20 @@ def test_an_unused_package_that_fails_to_build_is_dropped(situation_of, releases
     assert lines(plans(situation)[0]) == ["tabulate"]
 
 
+def test_what_a_build_imports_is_installed(situation_of, releases):
+    releases.wheel("cython", "0.29")
+    situation = blaming(situation_of(), "build_failed", "environment", remedy=Remedy(name="Cython"))
+    assert lines(plans(situation)[0]) == ["cython", "tabulate"]
+
+
+def test_a_pin_that_cannot_be_resolved_is_dropped_but_no_name_is_added(situation_of, releases):
+    releases.wheel("stranger", "1.0")
+    situation = situation_of("tabulate==1.1")
+    found = plans(blaming(situation, "requirements_unresolvable", "environment", package="tabulate"))
+    assert ["tabulate"] in map(lines, found)
+    assert not plans(blaming(situation, "requirements_unresolvable", "environment", package="stranger"))
+
+
 def test_the_other_manifest_is_followed_only_without_doubt(situation_of):
     setup = "from setuptools import setup\nsetup(name='p', install_requires=['tabulate==1.0'])\n"
     situation = situation_of("tabulate==1.1", files={"setup.py": setup})
