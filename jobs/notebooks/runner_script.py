@@ -59,7 +59,7 @@ class Shell(InteractiveShell):
         if INSTALL.search(command):
             print("RunFix builds the environment, so an install line was left out.")
         else:
-            self.system_piped(command)
+            self.system_piped(command)  # type: ignore[no-untyped-call]
 
     def remember_cells(self):  # type: () -> None
         """Note which of IPython's made-up file names is which cell."""
@@ -71,7 +71,7 @@ class Shell(InteractiveShell):
             self.offsets[name] = self.lines_before
             return name
 
-        self.compile.cache = noting
+        self.compile.cache = noting  # type: ignore[method-assign]
 
     def showtraceback(self, *arguments, **options):  # type: (Any, Any) -> None
         """As Python prints it, with lines counted through the notebook's code cells."""

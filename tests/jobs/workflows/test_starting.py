@@ -29,7 +29,7 @@ def test_a_notebook_runs_afresh_in_its_folder(tmp_path):
 
 def test_papermill_passes_its_parameters(tmp_path):
     files = {
-        "README.md": "    papermill a.ipynb b.ipynb -p x 0.75\n",
+        "README.md": "`papermill a.ipynb b.ipynb -p x 0.75`",
         "a.ipynb": notebook("print('accuracy:', x)"),
     }
     assert run_through(make_repo(tmp_path / "repo", files), **CLAIM).verdict.level == "reproduced"
@@ -57,7 +57,7 @@ LIBRARY = {
     "train.py": "import ctypes\nctypes.CDLL('./libf.so')\n" + RESULT,
 }
 CLUSTER_SCRIPT = {
-    "README.md": "    sh run.sh\n",
+    "README.md": "`sh run.sh`",
     "run.sh": b"set -e\r\nmodule load cuda\r\nsource activate x\r\nsrun -n 1 python train.py\r\n",
     "train.py": RESULT,
 }
@@ -75,8 +75,8 @@ PACKAGE = {
         pytest.param(EXTENSION, id="extension"),
         pytest.param(LIBRARY, id="library"),
         pytest.param(CLUSTER_SCRIPT, id="cluster script"),
-        pytest.param(PACKAGE | {"README.md": "    fit-it --all\n"}, id="console script"),
-        pytest.param(PACKAGE | {"README.md": "    python -m pkg.cli\n"}, id="src layout"),
+        pytest.param(PACKAGE | {"README.md": "`fit-it --all`"}, id="console script"),
+        pytest.param(PACKAGE | {"README.md": "`python -m pkg.cli`"}, id="src layout"),
     ],
 )
 def test_it_is_started_with_no_help(tmp_path, files):
@@ -86,7 +86,7 @@ def test_it_is_started_with_no_help(tmp_path, files):
 
 def test_leaving_out_a_flag_is_not_neutral(tmp_path):
     script = "import argparse\nargparse.ArgumentParser().parse_args()\n" + RESULT
-    files = {"README.md": "    python train.py --mixup 0.2\n", "train.py": script}
+    files = {"README.md": "`python train.py --mixup 0.2`", "train.py": script}
     run = run_through(make_repo(tmp_path / "repo", files), **CLAIM)
     assert run.plan.command.argv == ["python", "train.py"]
     assert run.plan.repairs[-1].changes_science and run.verdict.level != "reproduced"
