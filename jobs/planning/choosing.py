@@ -116,7 +116,7 @@ def _with_interpreter(argv: list[str]) -> list[str]:
     if argv[0].endswith(".ipynb"):
         return ["jupyter", "nbconvert", "--execute", *argv]
     if argv[0] in ("sh", "source") and argv[1:] and argv[1].endswith(SHELL_SUFFIXES):
-        return ["bash", *argv[1:]]  # On most authors' machines, sh is bash.
+        return ["bash", *argv[1:]]  # Where sh is bash, authors use its syntax unawares.
     return ["bash", *argv] if argv[0].endswith(SHELL_SUFFIXES) else argv
 
 
