@@ -35,7 +35,8 @@ def link_input(situation: Situation) -> Iterator[Plan]:
     if actual and "\\" in spelt:
         aliases = _with_backslashes(situation, sought, actual)
     if actual:
-        yield from arranged(situation, f"Made {actual} appear as {spelt}, as the code spells it.", aliases)
+        shown = spelt.replace("\\\\", "\\") if "\\" in spelt else place
+        yield from arranged(situation, f"Made {actual} appear as {shown}, as the code spells it.", aliases)
 
 
 def link_module(situation: Situation) -> Iterator[Plan]:
