@@ -1,4 +1,4 @@
-"""A diff's bytes as rows to show, and as text that a person edits."""
+"""A diff's bytes as rows to show."""
 
 import re
 from collections import deque
@@ -8,7 +8,7 @@ from typing import Literal
 
 FOLDED_PAST = 40
 MOST_ROWS = 3000
-_HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _ENCODINGS = ("utf-8", "cp1252")
 # They would hide or reorder the code that a person is asked to approve.
 _UNSEEN = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069]")
@@ -51,50 +51,22 @@ class FileDiff:
 def diff_files(diff: bytes) -> list[FileDiff]:
     lines = deque(_readable(line) for line in diff.removesuffix(b"\n").split(b"\n"))
     files: list[FileDiff] = []
+    titled = False
     while lines:
         line = lines.popleft()
-        if line.startswith("--- ") and lines and lines[0].startswith("+++ "):
+        if line.startswith("diff --git "):
+            files.append(FileDiff(line.rpartition(" b/")[2]))
+            titled = True
+        elif line.startswith("--- ") and lines and lines[0].startswith("+++ "):
             old, new = _path(line), _path(lines.popleft())
-            files.append(FileDiff(old if new == "/dev/null" else new))
-        elif line and not line.startswith(("diff --git ", "index ")):
+            rows, titled = files.pop().rows if titled else [], False
+            files.append(FileDiff(old if new == "/dev/null" else new, rows))
+        elif line and not line.startswith("index "):
             files = files or [FileDiff("Patch")]
             files[-1].rows.append(Row("note", line))
-            if hunk := _HUNK.match(line):
+            if hunk := HUNK.match(line):
                 files[-1].rows += _hunk_rows(hunk, lines)
     return files
-
-
-def as_text(diff: bytes) -> str | None:
-    """For a textarea. None if its bytes would not survive the trip."""
-    try:
-        text = diff.decode().replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        return None
-    return None if "\r" in text or "\0" in text else text
-
-
-def from_textarea(text: str, original: bytes) -> bytes:
-    """A browser sends every line end as CRLF, so each file gets back the ends that it had in `original`."""
-    ends: dict[bytes, bytes] = {}
-    for name, line in _by_file(original.split(b"\n")):
-        if name and line.endswith(b"\r"):
-            ends[name] = b"\r\n"
-    before = set(original.split(b"\n"))
-    lines = text.encode(errors="replace").replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n")
-    return b"".join(
-        line + (b"\n" if line in before and line + b"\r" not in before else ends.get(name, b"\n"))
-        for name, line in _by_file(lines)
-    )
-
-
-def _by_file(lines: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """Each line with the header of the file whose content it is; a line that is not content has none."""
-    name = b""
-    for line in lines:
-        if line.startswith(b"+++ "):
-            name = line.rstrip()
-        is_content = line[:1] in b" +-" and not line.startswith((b"--- ", b"+++ "))
-        yield name if is_content else b"", line
 
 
 def _hunk_rows(hunk: re.Match[str], lines: deque[str]) -> Iterator[Row]:

@@ -83,6 +83,7 @@ class StartRunForm(forms.Form):
     )
     command = forms.CharField(required=False)
     """The value of the button that was pressed; without one, the plan chooses."""
+    trial = forms.BooleanField(required=False)
 
 
 def _pasted(label: str, placeholder: str, rows: int) -> forms.CharField:

@@ -1,6 +1,6 @@
 """The queries behind lists. Each costs the same however many rows it gives."""
 
-from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -11,6 +11,15 @@ from projects.models import Project
 def runs() -> QuerySet[Run]:
     """Newest first. Scans are shown by their project's page."""
     return Run.objects.exclude(workflow="scan").select_related("project", "requested_by").order_by("-pk")
+
+
+def needing_a_person() -> QuerySet[Run]:
+    """Those that wait, and those that ended on a need and that no later run of the project has replaced."""
+    later = Run.objects.filter(
+        project=OuterRef("project"), workflow=OuterRef("workflow"), pk__gt=OuterRef("pk")
+    )
+    open_ended = Q(state=Run.State.FINISHED) & ~Q(need_json="null") & ~Exists(later)
+    return runs().filter(Q(state=Run.State.WAITING) | open_ended)
 
 
 def projects() -> QuerySet[Project]:

@@ -37,6 +37,8 @@ class PlanForm(forms.Form):
     timeout = forms.FloatField(label="Time limit in minutes", required=False)
     sandbox = forms.ChoiceField(label="Sandbox", required=False)
     network = forms.BooleanField(label="Let the run use the network", required=False)
+    trial = forms.BooleanField(label="Trial run: stop after 1 minute", required=False)
+    review_patches = forms.BooleanField(label="Show me every patch first", required=False)
 
     def __init__(self, run: Run, data: QueryDict | None = None) -> None:
         super().__init__(data, initial=_shown(run), auto_id="plan-%s")

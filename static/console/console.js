@@ -21,10 +21,17 @@ const refused = document.querySelector("details[open] [role=alert]");
 if (refused) unfold(`#${refused.closest("details").id}`);
 else unfold(location.hash);
 
+/** An approval is for the patch as it was proposed, whatever has been typed below it. */
+function dropsEdits(button) {
+  const fields = button?.matches("[data-approves]") ? button.closest(".card").querySelectorAll("textarea, [type=file]") : [];
+  return [...fields].some((field) => field.value !== field.defaultValue);
+}
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post") return;
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) event.preventDefault();
+  const question = dropsEdits(event.submitter) ? "Approve the patch without your edits?" : form.dataset.confirm;
+  if (form.ariaBusy || (question && !confirm(question))) event.preventDefault();
   else form.ariaBusy = "true";
 });
 addEventListener("pageshow", () => document.querySelectorAll("form").forEach((form) => (form.ariaBusy = null)));

@@ -32,6 +32,7 @@ class CommandLog extends HTMLElement {
     this.#chosen = number;
     this.#seeking = true;
     this.step.open = true;
+    this.closest(".attempt")?.setAttribute("open", "");
     if (!this.#seek()) this.#restart(Math.max(1, number - LINES_BEFORE_CHOSEN));
   }
 
@@ -52,6 +53,14 @@ class CommandLog extends HTMLElement {
     const before = this.step.previousElementSibling;
     const unread = before?.querySelector("[data-part=follow]")?.checked && !before.matches(":focus-within");
     if (unread && before.dataset.tone === "good") before.open = false;
+    if (this.step.open && !wanted) this.#foldEarlierAttempts();
+  }
+
+  #foldEarlierAttempts() {
+    for (const attempt of document.querySelectorAll(".attempt[open]")) {
+      const beingRead = attempt.matches(":focus-within, :has([data-part=follow]:not(:checked))");
+      if (!attempt.contains(this) && !beingRead) attempt.open = false;
+    }
   }
 
   #open() {

@@ -29,10 +29,13 @@ for _function in (
     wording.in_words,
     wording.ladder,
     wording.level_title,
+    wording.need_title,
     wording.origin,
+    wording.review_status,
     wording.run_status,
     wording.sandbox_name,
     wording.typed,
+    wording.without_need,
     files.looks_like_image,
     diffs.diff_files,
 ):

@@ -13,10 +13,11 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _overview() -> Context:
+    waiting = listing.needing_a_person()
     return {
-        "waiting": listing.runs().filter(state=Run.State.WAITING)[:RECENT],
+        "waiting": waiting[:RECENT],
         "active": listing.runs().filter(state__in=Run.ACTIVE)[:RECENT],
-        "ended": listing.runs().filter(state__in=Run.ENDED)[:RECENT],
+        "ended": listing.runs().filter(state__in=Run.ENDED).exclude(pk__in=waiting)[:RECENT],
         "projects": listing.projects()[:RECENT],
         "form": AddProjectForm(),
     }

@@ -46,7 +46,8 @@ def detail(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
     form = StartRunForm(request.POST or None, initial={"targets": request.GET.getlist("targets")})
     if form.is_valid():
-        asked = Request(targets=form.cleaned_data["targets"], command=form.cleaned_data["command"] or None)
+        given = form.cleaned_data
+        asked = Request(targets=given["targets"], command=given["command"] or None, trial=given["trial"])
         with errors_beside(form):
             return redirect("run", reproduce_project(actor_of(request), project.pk, asked).pk)
     stamp = project.snapshot_id, listing.last_change(project.runs.all())

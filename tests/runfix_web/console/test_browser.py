@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.repos import PAPER, make_repo
+from tests.repos import PAPER, make_repo, write_files
 from tests.server import server, wait_for
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -167,3 +167,24 @@ def test_the_verify_page_catches_a_tampered_entry(runfix):
         expect(page.locator("main")).to_contain_text("The first bad one is entry 1.")
         page.reload()
         expect(page.get_by_role("heading", name="The record is intact")).to_be_visible()
+
+
+def test_missing_data_is_given_on_its_card(runfix, tmp_path):
+    program = "print('accuracy: ' + open('data/cohort.csv').read())"
+    repo = make_repo(tmp_path / "paper", PAPER | {"train.py": program})
+    data = write_files(tmp_path / "mine", {"cohort.csv": "0.75"})
+    run = runfix.json("reproduce", repo, "--python", sys.executable, "--expect", "accuracy=0.75").data["run"]
+    with browsing(runfix.fresh_link()) as page:
+        page.goto(f"{runfix.url}/runs/{run}/")
+        press(page, "Approve")
+        expect(page.get_by_label("Where it belongs")).to_have_value("data/cohort.csv")
+        page.get_by_label("Folder or file", exact=True).fill(str(tmp_path / "absent"))
+        press(page, "Link it in")
+        expect(page.locator("#need [role=alert]")).to_contain_text("There is nothing at")
+        page.get_by_label("Folder or file", exact=True).fill(str(data))
+        press(page, "Link it in")
+        expect(page.locator(".ladder [aria-current]")).to_contain_text("Reproduced")
+
+        page.locator("#cause-of-1 > summary").click()
+        page.locator("#cause-of-1").get_by_role("link", name="log line").first.click()
+        expect(page.locator("#attempt-1 .chosen")).to_be_visible()

@@ -1,6 +1,7 @@
 import pytest
 from django.utils import timezone
 
+from jobs.environments.facts import Wishes
 from jobs.models import Run
 from runfix_web.console.plan_form import PlanForm
 from tests.jobs.driving import run_through, settle, start
@@ -35,7 +36,7 @@ def test_only_changed_fields_become_choices(console, waiting):
     asked = Run.objects.get().request
     assert (asked.targets, asked.timeout, asked.network) == (["accuracy=0.75"], 90, True)
     assert (asked.command, asked.cwd, asked.prepare, asked.sandbox) == (None, None, None, None)
-    assert set(asked.environment.model_dump().values()) == {None}
+    assert asked.environment == Wishes()
 
 
 def test_a_refused_edit_keeps_the_input_and_the_plan(console, waiting):

@@ -1,0 +1,42 @@
+"""A run as attempts, each with the repair that led to it and the cause that ended it."""
+
+from dataclasses import dataclass
+
+from jobs.models import Attempt, Command, Run
+from jobs.planning.facts import Repair
+from projects.data import Evidence
+from runfix_web.console.wording import Status, command_status
+
+
+@dataclass(frozen=True)
+class Turn:
+    attempt: Attempt
+    repair: Repair | None
+    commands: list[Command]
+
+    @property
+    def status(self) -> Status:
+        if self.attempt.worked:
+            return Status("good", "ran without failing")
+        status = command_status(self.commands[-1]) if self.commands else None
+        if status and status.tone != "good":
+            return status
+        return Status("bad", "hid an error") if self.attempt.diagnosis else Status("idle", "has not run yet")
+
+
+def deviations(attempt: Attempt) -> list[Evidence]:
+    """Those that were planned, and those that the build added."""
+    built = attempt.provenance.environment.deviations if attempt.provenance else []
+    planned = attempt.plan.environment.deviations
+    return [*planned, *(each for each in built if each not in planned)]
+
+
+def timeline(run: Run, commands: list[Command]) -> list[Turn]:
+    return [
+        Turn(
+            attempt,
+            attempt.plan.repairs[-1] if attempt.number > 1 and attempt.plan.repairs else None,
+            [command for command in commands if command.attempt_number == attempt.number],
+        )
+        for attempt in run.attempts.select_related("diagnosis")
+    ]
