@@ -38,7 +38,7 @@ def mended(folder, code, error=None, files=None, argv=()):
         return None, {}
     report, after = rehearse(tree, plan.repairs[-1].diff, "3.11")
     assert report.ok, report
-    return plan.repairs[-1], {change.path: change.after.decode() for change in after}
+    return plan.repairs[-1], {change.path: change.after.content.decode() for change in after}
 
 
 @pytest.mark.parametrize(
