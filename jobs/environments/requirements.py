@@ -129,8 +129,8 @@ def leave_out_extensions(selection: Selection, imported: Collection[str]) -> Non
 
 
 def impose(selection: Selection, wishes: Wishes) -> None:
-    for name in map(canonicalize_name, wishes.without):
-        selection.change(name, None, "that was asked for")
+    for unwanted in wishes.without:
+        selection.change(canonicalize_name(unwanted), None, "that was asked for")
     for wanted in wished_requirements(wishes.overrides):
         name = name_of(wanted.line)
         rivals = [each for each in selection.wanted if is_among(name, [name_of(each.line)])]
