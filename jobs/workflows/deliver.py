@@ -110,4 +110,4 @@ def _told(order: Order) -> str:
     if order.branch:
         return f"The repairs are on the new branch {order.branch}."
     where = f"The repairs are in {order.file}" if order.file else "The patch file is ready"
-    return f"{where}. Apply it with `git apply` in the project's folder."
+    return f"{where}. Apply it with `runfix patch-apply`, or with `git apply` at a repository's root."
