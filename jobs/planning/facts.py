@@ -117,3 +117,8 @@ class Plan(Data):
 
     def repaired(self, repair: Repair, **changes: object) -> "Plan":
         return self.model_copy(update={**changes, "repairs": [*self.repairs, repair]})
+
+
+def own_patch(diff: bytes) -> Repair:
+    """RunFix can't tell what a person's patch does, so it counts as changing the science."""
+    return Repair(stage="source", summary="A patch of your own.", diff=diff, changes_science=True)

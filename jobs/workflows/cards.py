@@ -158,10 +158,11 @@ def _with_folder(command: PlannedCommand) -> str:
 def _writes(run: Run, plan: Plan) -> Statement:
     text = "Its output goes into a private clone. RunFix does not change the original."
     linked = [link.path for link in run.snapshot.state.links] if run.snapshot else []
+    linked += [f"{each.path} → {each.source}" for each in plan.arrangements if each.kind == "data"]
     if not linked:
         return Statement(heading="Write", text=text)
     exposed = plan.sandbox == "none"
-    text += " This git-ignored data is linked in, "
+    text += " This data is linked in, "
     text += "and with no sandbox the code could overwrite it." if exposed else "read-only."
     return Statement(heading="Write", text=text, items=linked, warning=exposed)
 

@@ -5,7 +5,7 @@ import hashlib
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
 from jobs.models import Approval
-from jobs.planning.facts import Plan, Repair
+from jobs.planning.facts import Plan, Repair, own_patch
 from jobs.repair.facts import Answer, Need
 from jobs.workflows import cards
 
@@ -27,10 +27,7 @@ def _cleared_patch(journal: Journal, plan: Plan, repair: Repair) -> Repair:
     run, replaceable, turn = journal.run, repair.diff == plan.patches[-1], 0
     first = f"patch/{_digest(repair.diff or b'')}"
     while answer := journal.given(f"{first}/replacement/{turn}", Answer):
-        repair, turn = (
-            Repair(stage="source", summary="Applied your patch.", diff=answer.patch, changes_science=True),
-            turn + 1,
-        )
+        repair, turn = own_patch(answer.patch or b""), turn + 1
     name = f"permit/patch/{_digest(repair.diff or b'')}"
     if replaceable and not journal.done(name):
         need = Need(kind="patch", sentence=repair.summary, step=f"{first}/replacement/{turn}")

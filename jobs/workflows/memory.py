@@ -1,10 +1,13 @@
 """What earlier runs, anyone's, have shown to work."""
 
+from pathlib import Path
+
 from django.db.models import Q
 
 from jobs.models import Attempt, Run
 from jobs.planning.facts import Plan, Request
 from jobs.planning.planner import needs_install
+from jobs.repair.start.arranging import data_digest
 from projects.models import home
 
 _LOOKED_AT = 20
@@ -23,12 +26,12 @@ def remembered_plan(run: Run, fresh: Plan) -> Plan | None:
         if earlier.snapshot.fingerprint == run.snapshot.fingerprint and _asked(earlier.request) == _asked(
             run.request
         ):
-            return _renewed(plan, fresh, earlier)
+            return _renewed(plan, fresh, earlier, run)
         if earlier.snapshot.scan.manifests == run.snapshot.scan.manifests and _script(plan) == _script(fresh):
             repairs = [repair for repair in plan.repairs if repair.stage == "environment"]
             taken = {"wishes": plan.wishes, "environment": plan.environment, "repairs": repairs}
             if repairs:
-                return _renewed(fresh.model_copy(update=taken), fresh, earlier)
+                return _renewed(fresh.model_copy(update=taken), fresh, earlier, run)
     return None
 
 
@@ -46,9 +49,15 @@ def _script(plan: Plan) -> str | None:
     return plan.command.script if plan.command else None
 
 
-def _renewed(plan: Plan, fresh: Plan, earlier: Run) -> Plan:
-    """What one person gave or reviewed does not pass to another run."""
+def _renewed(plan: Plan, fresh: Plan, earlier: Run, run: Run) -> Plan:
+    """Secrets and reviews never pass to another run, and linked data only to the same person's."""
     repairs = [each for each in plan.repairs if each.strategy or each.stage != "start"]
+    arrangements = [
+        each.model_copy(update={"digest": data_digest(Path(each.source))}) if each.kind == "data" else each
+        for each in plan.arrangements
+        if each.kind != "data"
+        or (earlier.requested_by_id == run.requested_by_id and Path(each.source).exists())
+    ]
     return plan.model_copy(
         update={
             "installs": needs_install(plan.environment, home()),
@@ -56,7 +65,7 @@ def _renewed(plan: Plan, fresh: Plan, earlier: Run) -> Plan:
             "network": fresh.network,
             "timeout": fresh.timeout,
             "secrets": [],
-            "arrangements": [each for each in plan.arrangements if each.kind != "data"],
+            "arrangements": arrangements,
             "repairs": [repair.model_copy(update={"reviewed": False}) for repair in repairs],
             "remembered_from": earlier.pk,
         }

@@ -115,6 +115,7 @@ def test_missing_data_is_linked_in(paper, tmp_path):
     run = settle(answer(actor(), run.pk, Answer(data=str(data))))
     assert run.level == "reproduced"
     assert len(run.plan.arrangements[-1].digest) == 64
+    assert run_through(paper, **TARGET).level == "reproduced"
 
 
 def test_a_secret_reaches_only_the_code_and_finished_steps_are_not_repeated(paper, home):
