@@ -3,6 +3,7 @@
 import posixpath
 from pathlib import Path
 
+from jobs.diagnosis.causes.files.likeness import stands_in
 from jobs.verdict.targets import parse_target
 from projects.scan.facts import Command, Scan
 from projects.scan.imports import reachable
@@ -34,7 +35,7 @@ def steps_before(last: Command, scan: Scan, tree: Path) -> list[Command]:
             repeated = any(each.script == step.script for each in chain)
             wanted = not repeated and any(_needs(later, step, scan, tree) for later in chain)
         else:
-            wanted = step.kind == "prepare" and _prepares(step)
+            wanted = step.kind == "prepare" and _prepares(step) and not _makes_stand_ins(step, last)
         if wanted:
             chain.insert(0, step)
     return chain[:-1]
@@ -48,6 +49,11 @@ def _beside(command: Command, scan: Scan) -> list[Command]:
 
 def _line(command: Command) -> int:
     return command.at.line or 0
+
+
+def _makes_stand_ins(step: Command, experiment: Command) -> bool:
+    """Made-up data in place of the paper's could match the claim by chance."""
+    return stands_in(" ".join(step.argv), " ".join(experiment.argv))
 
 
 def _prepares(step: Command) -> bool:

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from jobs.planning.choosing import settle_typed
-from jobs.planning.facts import Arrangement, Plan, Repair
+from jobs.planning.facts import Arrangement, Plan, Repair, own_patch
 from jobs.planning.planner import cut_down_of
 from jobs.repair.environment.replanning import replanned
 from jobs.repair.facts import Answer, Need
 from jobs.repair.situation import Situation
 from jobs.repair.start.arranging import data_digest
-from projects.scan.tree import is_inside, join
+from jobs.repair.start.reading import place_of
 from projects.wording import duration
 
 _KINDS = {
@@ -43,7 +43,7 @@ def need_in(situation: Situation) -> Need:
         {
             "kind": kind,
             "sentence": f"{cause.statement} {cause.advice}",
-            "path": _in_repository(situation, cause.remedy.path) if kind in ("data", "checkpoint") else None,
+            "path": place_of(situation, cause.remedy.path) if kind in ("data", "checkpoint") else None,
             "name": cause.remedy.name if kind in ("credential", "package") else None,
             "options": [each.path for each in situation.case.scan.manifests] if kind == "manifest" else [],
         }
@@ -53,10 +53,7 @@ def need_in(situation: Situation) -> Need:
 def answered(situation: Situation, answer: Answer) -> Plan:
     plan = situation.plan
     if answer.patch:
-        repair = Repair(
-            stage="source", summary="Applied your patch.", diff=answer.patch, changes_science=True
-        )
-        return plan.repaired(repair)
+        return plan.repaired(own_patch(answer.patch))
     if answer.manifest:
         return replanned(situation, f"Followed {answer.manifest}, as you chose.", manifest=answer.manifest)
     if answer.requirement:
@@ -84,16 +81,3 @@ def _started_otherwise(situation: Situation, answer: Answer) -> tuple[str, dict[
         changes = {"command": command, "cut_down": cut_down_of(command, case.scan, case.tree)}
         return f"Ran `{command.line}`, as you asked.", dict(changes)
     return "Tried again, as you asked.", {}
-
-
-def _in_repository(situation: Situation, spelt: str | None) -> str | None:
-    """None for a path outside it, such as the author's own disk."""
-    if not spelt:
-        return None
-    spelt, clone = spelt.replace("\\", "/"), f"{situation.clone.as_posix()}/" if situation.clone else None
-    path = (
-        join(".", spelt.removeprefix(clone))
-        if clone and spelt.startswith(clone)
-        else join(situation.case.cwd or ".", spelt)
-    )
-    return path if is_inside(path) and path != "." else None

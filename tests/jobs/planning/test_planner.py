@@ -83,3 +83,9 @@ def test_a_malformed_request_is_refused_at_once(choices, code):
     with pytest.raises(UserError) as refusal:
         check_request(Request(**choices))
     assert refusal.value.code == code
+
+
+def test_a_step_that_makes_stand_in_data_is_not_planned(plan_for):
+    steps = "```\npython make_fake_data.py\npython preprocess.py\npython train.py\n```"
+    plan = plan_for({"README.md": steps, "make_fake_data.py": "", "preprocess.py": "", "train.py": ""})
+    assert [step.script for step in plan.prepare] == ["preprocess.py"]
