@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from jobs.environments.catalog import Catalog, pinned_among
 from jobs.environments.dating import after_requirements
-from jobs.environments.facts import Limit
+from jobs.environments.facts import EnvironmentPlan, Limit
 from jobs.environments.fitting import Fit, fit_to_era
 from jobs.environments.knowledge import known, minor_of, name_of, respecified
 from jobs.environments.limits import allowed, hold_to_limits
@@ -83,6 +83,11 @@ class CpuTorch:
         era = after_requirements(era, relaxed, python, self.catalog)
         evidence = Evidence(text=f"Python {python} has the CPU build {', '.join(pins)}.")
         return Fit(relaxed, python, fit_to_era(relaxed, [python], era, self.catalog).era, [evidence])
+
+
+def has_cpu_build(plan: EnvironmentPlan) -> bool:
+    lines = (wanted.line for wanted in plan.requirements if wanted.from_index)
+    return any(name_of(line) == "torch" and "+cpu" in line for line in lines)
 
 
 def _family(selection: Selection) -> list[str]:

@@ -34,6 +34,8 @@ class Limit(Data):
     reason: str
     """A clause, such as "the code uses numpy.float, which numpy 1.24 removed"."""
     at: Location | None = None
+    rewritable: bool = False
+    """A neutral rewrite of the code would lift it."""
 
     @property
     def specifier(self) -> str:

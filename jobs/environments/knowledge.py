@@ -29,6 +29,7 @@ class Knowledge(Data):
     torch_family: list[str]
     system: list[str]
     platform_only: dict[str, str]
+    companions: dict[str, list[str]]
     meant: dict[str, str]
     cpu_build: dict[str, str]
     backports: dict[str, str]
@@ -45,6 +46,11 @@ def known() -> Knowledge:
 @cache
 def name_of(line: str) -> str:
     return canonicalize_name(Requirement(line).name)
+
+
+def companion_of(api: str) -> str | None:
+    """The package without which a library lacks this API."""
+    return next((package for package, apis in known().companions.items() if api in apis), None)
 
 
 def exact_version(line: str) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from jobs.environments.catalog import Catalog, Unreachable
-from jobs.environments.cpu_torch import CpuTorch
+from jobs.environments.cpu_torch import CpuTorch, has_cpu_build
 from jobs.environments.dating import weigh_requirements
 from jobs.environments.era import Era, allows, estimate_era, python_candidates
 from jobs.environments.facts import EnvironmentPlan, Limit, Wanted, Wishes
@@ -40,7 +40,9 @@ def plan_environment(
     usage = read_usage(scan, entry_files)
     limits = in_force(limits, [wanted.line for wanted in wished_requirements(wishes.overrides)])
     era = Era(wishes.cutoff, [_BY_HAND]) if wishes.cutoff else estimate_era(history, usage, limits)
-    return _Planner(scan, usage, limits, era, wishes, home, Catalog(home), gpu=bool(find_gpus())).plan()
+    planner = _Planner(scan, usage, limits, era, wishes, home, Catalog(home), gpu=bool(find_gpus()))
+    plan = planner.plan()
+    return planner.lifted_for_cpu_torch(plan) or plan
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,27 @@ class _Planner:
                 passed_over.append(Evidence(text=text, at=Location(path=path)))
         warning = f"These requirements may not install; edit them if need be. {problems[0].reason}"
         return self._unchecked(selections[0], [], warning)
+
+    def lifted_for_cpu_torch(self, plan: EnvironmentPlan) -> EnvironmentPlan | None:
+        """The plan without the limits that a neutral rewrite lifts, if that wins torch's CPU build."""
+        rewritable = [limit for limit in self.limits if limit.rewritable]
+        has_torch = any(name_of(wanted.line) == "torch" for wanted in plan.requirements)
+        if self.gpu or not (rewritable and has_torch) or has_cpu_build(plan):
+            return None
+        lifted = replace(self, limits=[limit for limit in self.limits if not limit.rewritable]).plan()
+        why = "That would cost torch's CPU build, so the code is rewritten if it fails there."
+        notes = [
+            Evidence(
+                text=f"{each.package} is not held to {each.specifier}, though {each.reason}. {why}",
+                at=each.at,
+            )
+            for each in rewritable
+        ]
+        return (
+            lifted.model_copy(update={"deviations": [*lifted.deviations, *notes]})
+            if has_cpu_build(lifted)
+            else None
+        )
 
     def _unchecked(self, selection: Selection, passed_over: list[Evidence], warning: str) -> EnvironmentPlan:
         fit = Fit(selection, self._pythons(selection, self.era.day)[0], self.era, [])

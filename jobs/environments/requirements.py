@@ -30,6 +30,12 @@ def select(manifest: Manifest | None, readme: Manifest | None, usage: Usage, gpu
             if manifest:
                 text = f"{name} is added: the code imports it, and {manifest.path} does not list it."
                 selection.deviations.append(Evidence(text=text, at=wanted.evidence.at))
+    for name, wanted in usage.companions.items():
+        if not is_among(name, {*present, *usage.imported}):
+            selection.wanted.append(wanted)
+            if manifest:
+                text = f"{name} is added, though {manifest.path} does not list it. {wanted.evidence.text}"
+                selection.deviations.append(Evidence(text=text, at=wanted.evidence.at))
     if readme and manifest and readme is not manifest and not any(map(exact_version, selection.index_lines)):
         _take_readme_versions(selection, select(readme, None, usage, gpu))
     leave_out_extensions(selection, usage.mentioned)

@@ -38,7 +38,8 @@ class Selection:
         """Replace a package's requirement, or with no line leave it out."""
         for old in [wanted for wanted in self.wanted if name_of(wanted.line) == name and wanted.line != line]:
             place = self.wanted.index(old)
-            self.wanted[place : place + 1] = [old.model_copy(update={"line": line})] if line else []
+            is_new = line and all(wanted.line != line for wanted in self.wanted)
+            self.wanted[place : place + 1] = [old.model_copy(update={"line": line})] if is_new else []
             outcome = {None: "is left out", name: "loses its pin"}.get(line, f"becomes {line}")
             self.deviations.append(Evidence(text=f"{old.line} {outcome}: {why}.", at=old.evidence.at))
 

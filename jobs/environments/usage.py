@@ -6,6 +6,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from jobs.environments.facts import Wanted
+from jobs.environments.knowledge import companion_of
 from projects.data import Evidence, Location
 from projects.scan.distributions import distribution_for
 from projects.scan.facts import Scan, SourceFile
@@ -18,6 +19,8 @@ _PYTHON2_SHARE = 0.25
 class Usage:
     imported: dict[str, Wanted]
     """By distribution: what must be installed."""
+    companions: dict[str, Wanted]
+    """By distribution: what the APIs that it uses need, though their libraries do not bring it."""
     mentioned: set[str]
     """Distributions that it imports, even if only in a `try`, and programs that its commands start."""
     unconfirmed: list[Wanted]
@@ -49,11 +52,13 @@ def read_usage(scan: Scan, entry_files: list[str]) -> Usage:
                 unconfirmed.setdefault(top, Wanted(line=top, evidence=evidence, trust="unconfirmed"))
             elif name not in imported or imported[name].optional:
                 imported[name] = Wanted(line=name, evidence=evidence, optional=found.lazy)
+    companions = _companions(files)
     every_import = [each for file in scan.files.values() for each in file.imports]
     own = {each.module.partition(".")[0] for each in every_import if each.origin == "own"}
     min_python = _min_python(files)
     return Usage(
         imported=imported,
+        companions=companions,
         mentioned=mentioned,
         unconfirmed=list(unconfirmed.values()),
         own_modules=own
@@ -61,6 +66,18 @@ def read_usage(scan: Scan, entry_files: list[str]) -> Usage:
         python2=None if min_python else _python2_sign(files, scan),
         min_python=min_python,
     )
+
+
+def _companions(files: dict[str, SourceFile]) -> dict[str, Wanted]:
+    found: dict[str, Wanted] = {}
+    for path, file in files.items():
+        named = {f"{each.module}.{name}": each.line for each in file.imports for name in each.names}
+        for api, line in (file.uses | named).items():
+            if package := companion_of(api):
+                text = f"The code uses {api}, which needs {package}."
+                evidence = Evidence(text=text, at=Location(path=path, line=line))
+                found.setdefault(package, Wanted(line=package, evidence=evidence, optional=True))
+    return found
 
 
 def _python2_sign(files: dict[str, SourceFile], scan: Scan) -> Evidence | None:

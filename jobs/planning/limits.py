@@ -9,12 +9,18 @@ from jobs.diagnosis.machine.cuda import capability_of, first_release_for
 from jobs.environments.facts import Gpu, Limit
 from jobs.environments.hardware import find_gpus
 from jobs.environments.usage import files_run
+from jobs.repair.rewrites.apis import has_exact_replacement
 from projects.scan.facts import Scan
 
 
 def find_limits(scan: Scan, tree: Path, entry_files: list[str]) -> list[Limit]:
     files = files_run(scan, entry_files)
-    limits = [_api_limit(bound) for bound in implied_bounds(tree, files)]
+    bounds = implied_bounds(tree, files)
+    if any(map(_is_rewritable, bounds)):
+        # Once those are lifted, the next tightest hold.
+        firm = implied_bounds(tree, files, lambda bound: not _is_rewritable(bound))
+        bounds += [bound for bound in firm if bound not in bounds]
+    limits = [_api_limit(bound) for bound in bounds]
     uses_torch = any(
         each.module.partition(".")[0] == "torch" for file in files.values() for each in file.imports
     )
@@ -44,4 +50,9 @@ def _api_limit(bound: Bound) -> Limit:
         day=released(bound.package, bound.version),
         reason=f"the code uses {bound.api}, which {bound.package} {version} {verb}",
         at=bound.at,
+        rewritable=_is_rewritable(bound),
     )
+
+
+def _is_rewritable(bound: Bound) -> bool:
+    return bound.side == "too_new" and has_exact_replacement(bound.api)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from jobs.diagnosis.facts import Candidate
 from jobs.planning.facts import Plan
 from jobs.repair.environment import strategies as environment
+from jobs.repair.environment.changes import loses_cpu_torch
 from jobs.repair.patches.gates import check_patch
 from jobs.repair.rewrites import strategies as rewrites
 from jobs.repair.situation import Situation, Strategy
@@ -18,7 +19,25 @@ _WORTH_FOLLOWING = 0.5
 def next_repair(
     situation: Situation, causes: list[Candidate], tried: list[Plan], proven: Collection[str]
 ) -> Plan | None:
-    """`proven` names the strategies that have cured this error before."""
+    """`proven` names the strategies that have cured this error before.
+
+    Neutral repairs come first, then those that can change the science, then those that cost gigabytes.
+    """
+
+    def cost(plan: Plan) -> tuple[bool, bool]:
+        return loses_cpu_torch(situation, plan), plan.repairs[-1].changes_science
+
+    held_back = []
+    for plan in _untried(situation, causes, tried, proven):
+        if not any(cost(plan)):
+            return plan
+        held_back.append(plan)
+    return min(held_back, key=cost, default=None)
+
+
+def _untried(
+    situation: Situation, causes: list[Candidate], tried: list[Plan], proven: Collection[str]
+) -> Iterator[Plan]:
     strategies = sorted(STRATEGIES, key=lambda strategy: strategy.__name__ not in proven)
     summaries = {repair.summary for plan in tried for repair in plan.repairs}
     seen = [_essence(plan) for plan in tried]
@@ -26,8 +45,7 @@ def next_repair(
         for strategy in strategies:
             for plan in _proposals(strategy, replace(situation, cause=cause)):
                 if plan.repairs[-1].summary not in summaries and _essence(plan) not in seen:
-                    return plan
-    return None
+                    yield plan
 
 
 def foresee(situation: Situation, may_patch: bool) -> Plan:

@@ -135,7 +135,7 @@ def _not_reproduced(facts: RunFacts) -> str | None:
     if not facts.runs_repository_code:
         reasons.append("The command runs none of the repository's code.")
     if facts.unreviewed_patches:
-        patches = _some(facts.unreviewed_patches)
+        patches = _some([summary.removesuffix(".") for summary in facts.unreviewed_patches])
         reasons.append(f"No person has reviewed a patch that can change the science: {patches}.")
     return _sentences(*reasons, facts.cut_down) or None
 

@@ -128,8 +128,18 @@ def _installs(environment: EnvironmentPlan) -> Statement:
     text = f"Python {environment.python} in an environment of its own"
     if lines:
         era = f", as they stood on {environment.cutoff}" if environment.cutoff else ""
-        text += f", with {count(len(lines), 'package')} and what they need, from your package index{era}"
+        text += f", with {count(len(lines), 'package')} and what they need, from {_sources(environment)}{era}"
     return Statement(heading="Install", text=f"{text}.", items=lines)
+
+
+def _sources(environment: EnvironmentPlan) -> str:
+    wanted = environment.requirements
+    used = {
+        "your package index": any(not each.conda for each in wanted),
+        "conda-forge": any(each.conda for each in wanted),
+        "the addresses listed": any(each.trust == "url" for each in wanted),
+    }
+    return " and ".join(source for source, is_used in used.items() if is_used)
 
 
 def _installs_nothing(environment: EnvironmentPlan) -> Statement:

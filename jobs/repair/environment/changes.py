@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 
 from audit.errors import UserError
 from jobs.environments.catalog import Catalog, Unreachable
+from jobs.environments.cpu_torch import has_cpu_build
 from jobs.environments.facts import EnvironmentPlan, Wanted
 from jobs.environments.knowledge import name_of
 from jobs.environments.resolver import Answer
@@ -85,7 +86,7 @@ def loses_cpu_torch(situation: Situation, plan: Plan) -> bool:
 
 
 def has_cpu_torch(plan: Plan) -> bool:
-    return any(name_of(line) == "torch" and "+cpu" in line for line in _index_lines(plan.environment))
+    return has_cpu_build(plan.environment)
 
 
 def _index_lines(environment: EnvironmentPlan) -> list[str]:

@@ -68,6 +68,11 @@ def rewrites_in(table: str) -> list[Rewrite]:
     return [Rewrite(**entry) for entry in entries["rewrite"]]
 
 
+def has_exact_replacement(api: str) -> bool:
+    moved = (old for rule in rewrites_in("apis") if not rule.changes_science for old in rule.names)
+    return any(f"{api}.".startswith(f"{old}.") for old in moved)
+
+
 def replace_removed_api(situation: Situation) -> Iterator[Plan]:
     if (situation.case.python or "").startswith("2"):
         return

@@ -1,6 +1,7 @@
 """The rewrites of the source, in the order in which they are tried."""
 
 from jobs.repair.rewrites.apis import replace_removed_api
+from jobs.repair.rewrites.coding import declare_source_encoding
 from jobs.repair.rewrites.devices import foresee_cpu, use_cpu
 from jobs.repair.rewrites.display import draw_without_screen
 from jobs.repair.rewrites.layout import expand_tabs, guard_main, name_encoding
@@ -10,6 +11,7 @@ from jobs.repair.rewrites.python2 import port_to_python3
 from jobs.repair.situation import Strategy
 
 STRATEGIES: list[Strategy] = [
+    declare_source_encoding,
     make_paths_relative,
     use_forward_slashes,
     match_letter_case,

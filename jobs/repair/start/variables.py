@@ -18,7 +18,10 @@ _OUTPUT_FOLDER = "outputs"
 
 
 def set_known_variables(situation: Situation) -> Iterator[Plan]:
+    own = situation.step.env if situation.step else {}
     for setting in knowledge()["setting"]:
+        if setting.get("preset") and own.keys().isdisjoint(setting["variables"]):
+            continue
         sign = any_sign(situation.case, *setting["signs"])
         if sign and situation.caused_by(*sign.signature.kinds):
             yield from _with_variables(situation, setting["summary"], setting["variables"])

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from jobs.environments.facts import Gpu
+from jobs.environments.facts import Gpu, Limit
 from jobs.execution.sandboxes import choose_sandbox
 from tests.jobs.environments.index import THIS_PYTHON, build, plan_for, python_says, write_wheel
 from tests.jobs.environments.test_planning import lines, said
@@ -142,3 +142,21 @@ def test_a_conda_package_is_built_into_the_environment(index, state, tmp_path):
     assert built, log
     assert built.recipe.conda == [f"six=={python_says(built, 'import six, tqdm; print(six.__version__)')}"]
     assert built.recipe.pins == ["tqdm==1.0"]
+
+
+def test_a_limit_that_a_rewrite_lifts_does_not_cost_the_cpu_torch(plan, index, cpu_torch, monkeypatch):
+    limit = Limit(package="torch", version="2.0", is_ceiling=True, reason="an API is gone", rewritable=True)
+    monkeypatch.setattr("tests.jobs.environments.index.find_limits", lambda *_: [limit])
+    planned = plan("import torch", "torch==1.4")
+    assert lines(planned) == ["torch==2.5+cpu"]
+    assert "torch is not held to <2.0" in said(planned.deviations)
+
+
+def test_what_an_api_needs_is_planned(plan, index):
+    index.wheel("scipy", "1.1.0", "2018-05-05")
+    index.wheel("pillow", "5.0", "2018-01-01")
+    assert lines(plan("from scipy.misc import imread", "scipy==1.1.0")) == ["scipy==1.1.0", "pillow"]
+
+
+def test_two_lines_that_become_the_same_are_listed_once(plan, numpy):
+    assert lines(plan("import numpy", "numpy==1.2.7\nnumpy==1.2.8")) == ["numpy"]

@@ -7,10 +7,11 @@ from jobs.diagnosis.diagnose import diagnose
 from jobs.diagnosis.facts import Candidate, Machine, Proof, Remedy
 from jobs.environments.facts import Wishes
 from jobs.environments.planning import plan_environment
-from jobs.planning.facts import Plan, PlannedCommand
+from jobs.planning.facts import Plan, PlannedCommand, Repair
 from jobs.repair import choosing
 from jobs.repair.environment.strategies import LAST_RESORTS, STRATEGIES
 from jobs.repair.situation import Situation
+from jobs.repair.start.variables import set_known_variables
 from tests.jobs.diagnosis.cases import case_of
 from tests.jobs.environments.conftest import index, no_settings, state  # noqa: F401
 from tests.jobs.environments.index import THIS_PYTHON
@@ -243,3 +244,24 @@ def test_giving_up_a_cpu_torch_comes_after_the_rewrites(situation_of, releases):
     assert not plans(situation, STRATEGIES)
     assert lines(plans(situation, LAST_RESORTS)[0]) == ["torch<1.5"]
     assert choosing.STRATEGIES[-len(LAST_RESORTS) :] == LAST_RESORTS
+
+
+def test_a_repair_that_can_change_the_science_comes_after_neutral_ones(situation_of, monkeypatch):
+    def strategy(name, changes_science):
+        repair = Repair(stage="start", summary=name, changes_science=changes_science)
+        return lambda situation: [situation.plan.repaired(repair, import_path=[name])]
+
+    monkeypatch.setattr(choosing, "STRATEGIES", [strategy("risky", True), strategy("neutral", False)])
+    situation = situation_of(log=IN_LIBRARY)
+    first = choosing.next_repair(situation, [situation.cause], [], [])
+    second = choosing.next_repair(situation, [situation.cause], [first], [])
+    assert [plan.repairs[-1].summary for plan in (first, second)] == ["neutral", "risky"]
+
+
+def test_a_variable_that_every_command_has_is_not_set_again(situation_of):
+    error = "_tkinter.TclError: no display name and no $DISPLAY environment variable"
+    situation = situation_of(log=OWN_LINE.format("plt.show()", error))
+    assert not plans(situation, [set_known_variables])
+    step = situation.step.model_copy(update={"env": {"MPLBACKEND": "TkAgg"}})
+    [plan] = plans(replace(situation, step=step), [set_known_variables])
+    assert plan.command.env == {"MPLBACKEND": "Agg"}

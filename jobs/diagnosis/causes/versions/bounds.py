@@ -1,7 +1,7 @@
 """The versions that source files' use of other packages implies."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,7 +63,9 @@ def _bounds_of_use(dotted: str, at: Location) -> list[Bound]:
     return logged_bounds(dotted, at) or (bounds_of(life, at) if life else [])
 
 
-def implied_bounds(tree: Path, files: Mapping[str, SourceFile]) -> list[Bound]:
+def implied_bounds(
+    tree: Path, files: Mapping[str, SourceFile], counts: Callable[[Bound], bool] = lambda _: True
+) -> list[Bound]:
     """Each package's tightest bound on either side. Uses that the code guards imply nothing."""
     bounds = [
         bound
@@ -72,7 +74,7 @@ def implied_bounds(tree: Path, files: Mapping[str, SourceFile]) -> list[Bound]:
         for bound in _bounds_of_use(name, Location(path=path, line=line))
     ]
     tightest: dict[tuple[str, Side], Bound] = {}
-    for bound in _tightest_first(bounds):
+    for bound in _tightest_first(list(filter(counts, bounds))):
         key = (bound.package, bound.side)
         if key not in tightest and bound.at and not is_guarded(tree, bound.at, bound.api):
             tightest[key] = bound

@@ -115,7 +115,7 @@ def _syntax(case: Case, fault: Fault) -> Iterator[Need]:
     if frame.file and source:
         for need in () if source.syntax_error else _needs_of_syntax(frame.file, source):
             yield Need(need.python, need.what, [case.fault_proof(), *need.evidence])
-        if "Non-ASCII character" in fault.message:
+        if "Non-ASCII character" in fault.message and not source.python2:
             yield Need(">=3", "UTF-8 source with no declaration", [case.fault_proof()])
     elif frame.module and case.python:
         major, minor = map(int, case.python.split("."))

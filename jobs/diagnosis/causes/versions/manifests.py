@@ -57,7 +57,9 @@ def near_the_fault(case: Case) -> Iterator[Finding]:
             doubts.append("The error's words suggest another cause.")
         evidence = [case.fault_proof()]
         for finding in _of_package(case, package, evidence):
-            yield finding.model_copy(update={"against": [Proof(text=doubt) for doubt in doubts]})
+            statement = f"{finding.statement} Whether that caused the {fault.type} is not known."
+            against = [Proof(text=doubt) for doubt in doubts]
+            yield finding.model_copy(update={"statement": statement, "against": against})
 
 
 def at_odds(case: Case) -> Iterator[Finding]:

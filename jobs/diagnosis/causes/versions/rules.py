@@ -6,6 +6,7 @@ from jobs.diagnosis.case import Case, Rule
 from jobs.diagnosis.causes.versions import binary, inferred, known, manifests, stated
 from jobs.diagnosis.causes.versions.blame import Blame, worded
 from jobs.diagnosis.causes.versions.bounds import implied_bounds
+from jobs.diagnosis.causes.versions.companions import absent_companion
 from jobs.diagnosis.causes.versions.interpreter import python_findings
 from jobs.diagnosis.causes.versions.packages import asked_for, variant
 from jobs.diagnosis.causes.versions.ranges import overlap
@@ -35,7 +36,7 @@ def explain(case: Case) -> Iterator[Finding]:
         return
     rebuilds = list(binary.foreign_build(case))
     guesses = [each for blame in inferred.from_circumstances(case) for each in _findings(case, blame)]
-    yield from rebuilds or guesses or manifests.near_the_fault(case)
+    yield from rebuilds or list(absent_companion(case)) or guesses or manifests.near_the_fault(case)
 
 
 def _findings(case: Case, blame: Blame) -> Iterator[Finding]:
