@@ -21,10 +21,9 @@ def diff_of(change: Change) -> bytes:
     if before == after:
         return b""
     source, target = _quoted(f"a/{change.path}"), _quoted(f"b/{change.path}")
+    old, new = (io.BytesIO(file.content if file else b"").readlines() for file in (before, after))
     lines = difflib.diff_bytes(
-        difflib.unified_diff,
-        *(io.BytesIO(file.content if file else b"").readlines() for file in (before, after)),
-        *(_marker(name, file) for name, file in ((source, before), (target, after))),
+        difflib.unified_diff, old, new, _marker(source, before), _marker(target, after)
     )
     body = (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
     return b"".join([b"diff --git %s %s\n" % (source, target), _modes(before, after).encode(), *body])
