@@ -121,4 +121,4 @@ class Plan(Data):
 
 def own_patch(diff: bytes) -> Repair:
     """RunFix can't tell what a person's patch does, so it counts as changing the science."""
-    return Repair(stage="source", summary="A patch of your own.", diff=diff, changes_science=True)
+    return Repair(stage="source", summary="A patch written by hand.", diff=diff, changes_science=True)

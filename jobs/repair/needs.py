@@ -59,17 +59,29 @@ def answered(situation: Situation, answer: Answer) -> Plan:
     if answer.requirement:
         overrides = [*plan.wishes.overrides, answer.requirement]
         return replanned(situation, f"Installed {answer.requirement}, as you asked.", overrides=overrides)
+    if answer.data and answer.path:
+        return _with_data(plan, answer.data, answer.path)
     summary, changes = _started_otherwise(situation, answer)
     return plan.repaired(Repair(stage="start", summary=summary), **changes)
 
 
+def linked(data: Arrangement) -> Repair:
+    return Repair(stage="start", summary=f"Linked {data.source} in as {data.path}.")
+
+
+def _with_data(plan: Plan, source: str, path: str) -> Plan:
+    """It takes the place of whatever was linked in there before."""
+    link = Arrangement(kind="data", path=path, source=source, digest=data_digest(Path(source)))
+    wrong = [each for each in plan.arrangements if (each.kind, each.path) == ("data", path)]
+    repairs = [each for each in plan.repairs if each not in map(linked, wrong)]
+    arrangements = [each for each in plan.arrangements if each not in wrong]
+    return plan.model_copy(
+        update={"repairs": [*repairs, linked(link)], "arrangements": [*arrangements, link]}
+    )
+
+
 def _started_otherwise(situation: Situation, answer: Answer) -> tuple[str, dict[str, object]]:
     plan, case = situation.plan, situation.case
-    if answer.data and answer.path:
-        link = Arrangement(
-            kind="data", path=answer.path, source=answer.data, digest=data_digest(Path(answer.data))
-        )
-        return f"Linked {answer.data} in as {answer.path}.", {"arrangements": [*plan.arrangements, link]}
     if answer.secret:
         return f"Set {answer.secret} to your secret.", {"secrets": sorted({*plan.secrets, answer.secret})}
     if answer.network:

@@ -7,6 +7,7 @@ from django.db.models import Q
 from jobs.models import Attempt, Run
 from jobs.planning.facts import Plan, Request
 from jobs.planning.planner import needs_install
+from jobs.repair.needs import linked
 from jobs.repair.start.arranging import data_digest
 from projects.models import home
 
@@ -50,14 +51,21 @@ def _script(plan: Plan) -> str | None:
 
 
 def _renewed(plan: Plan, fresh: Plan, earlier: Run, run: Run) -> Plan:
-    """Secrets and reviews never pass to another run, and linked data only to the same person's."""
-    repairs = [each for each in plan.repairs if each.strategy or each.stage != "start"]
-    arrangements = [
-        each.model_copy(update={"digest": data_digest(Path(each.source))}) if each.kind == "data" else each
+    """What a person gave passes on only from their own trial. Secrets and reviews never do."""
+    after_trial = earlier.request.trial and earlier.requested_by_id == run.requested_by_id
+    data = [
+        each
         for each in plan.arrangements
-        if each.kind != "data"
-        or (earlier.requested_by_id == run.requested_by_id and Path(each.source).exists())
+        if each.kind == "data" and after_trial and Path(each.source).exists()
     ]
+    repairs = [each for each in plan.repairs if each.strategy or each.stage != "start"]
+    own = next((place for place, each in enumerate(repairs) if each.diff and not each.strategy), None)
+    if own is not None and not after_trial:
+        # The patches that follow it were made against it.
+        repairs[own:] = [each for each in repairs[own:] if not each.diff]
+    repairs += [linked(each) for each in data]
+    arrangements = [each for each in plan.arrangements if each.kind != "data"]
+    arrangements += [each.model_copy(update={"digest": data_digest(Path(each.source))}) for each in data]
     return plan.model_copy(
         update={
             "installs": needs_install(plan.environment, home()),

@@ -37,7 +37,9 @@ class Progress:
     def _relay(self, command: Command) -> str:
         """Pass on the new lines. Returns the one still being written, such as a progress bar."""
         if command.pk not in self._cursors:
-            self._console.print(plain(f"▸ {command.title}: {command}", "bold"), soft_wrap=True)
+            self._console.print(
+                plain(f"▸ {command.title}: {command}".removesuffix(": "), "bold"), soft_wrap=True
+            )
             late = command.pk in self._earlier
             self._cursors[command.pk] = (
                 logs.tail_cursor(command.log, _RECENT_LINES) if late else logs.Cursor()

@@ -9,6 +9,7 @@ from pathlib import Path
 from jobs.environments.facts import Environment, Recipe
 from jobs.environments.store import lock_text
 from jobs.planning.facts import Plan, PlannedCommand, Repair
+from jobs.repair.needs import linked
 from jobs.repair.patches.files import File, read_file
 from jobs.repair.patches.reading import paths_in, read_patch
 from jobs.repair.patches.rehearsal import Change
@@ -53,9 +54,12 @@ def _note(plan: Plan, environment: Environment, lock: str, standing: str) -> str
         f"With Python {environment.version}, from this folder:",
         f"{fence}sh\n{script}\n{fence}",
     ]
+    data = [each for each in plan.arrangements if each.kind == "data"]
+    others = [repair for repair in plan.repairs if not repair.diff and repair not in map(linked, data)]
     lists = {
         "Changes to the source": [_told(repair) for repair in plan.repairs if repair.diff],
-        "Other repairs": [_told(repair) for repair in plan.repairs if not repair.diff],
+        "Other repairs": list(map(_told, others)),
+        "Data that you must supply": [f"`{each.path}` (SHA-256 {each.digest})" for each in data],
         "Where the environment departs from the repository": [each.text for each in environment.deviations],
         "Variables that you must set": plan.secrets,
     }

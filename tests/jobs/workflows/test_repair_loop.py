@@ -91,6 +91,7 @@ def test_a_person_can_replace_the_patch_on_the_card(broken):
     own = make_diff("train.py", BROKEN, RESULT.encode())
     run = click(settle(answer(actor(), run.pk, Answer(patch=own))))
     assert (run.level, run.plan.patches) == ("reproduced", [own])
+    assert own not in run_through(broken, **WRITE).plan.patches
 
 
 def test_attempts_are_bounded(paper, monkeypatch):
@@ -115,7 +116,7 @@ def test_missing_data_is_linked_in(paper, tmp_path):
     run = settle(answer(actor(), run.pk, Answer(data=str(data))))
     assert run.level == "reproduced"
     assert len(run.plan.arrangements[-1].digest) == 64
-    assert run_through(paper, **TARGET).level == "reproduced"
+    assert run_through(paper, **TARGET).reason == "needs_data"
 
 
 def test_a_secret_reaches_only_the_code_and_finished_steps_are_not_repeated(paper, home):
@@ -147,3 +148,16 @@ def test_a_trial_that_is_still_running_at_its_end_has_passed(paper, monkeypatch)
     monkeypatch.setattr("jobs.planning.planner.TRIAL_SECONDS", 0.5)
     run = run_through(make_repo(paper, {"train.py": "import time; time.sleep(600)"}), trial=True)
     assert (run.state, run.reason, run.level, run.need) == ("finished", "trial_passed", "executed", None)
+
+
+def test_data_given_to_a_trial_is_there_for_the_full_run_and_replaces_a_wrong_file(paper, tmp_path):
+    make_repo(paper, {"train.py": "print('accuracy:', float(open('data/score.txt').read()))"})
+    mine = write_files(tmp_path / "mine", {"wrong.txt": "?", "right.txt": "0.75"})
+    run = run_through(paper, trial=True)
+    for name in ("wrong.txt", "right.txt"):
+        run = settle(answer(actor(), run.pk, Answer(data=str(mine / name), path="data/score.txt")))
+    full = run_through(paper, **TARGET)
+    assert full.level == "reproduced"
+    assert [each.summary for each in full.plan.repairs] == [
+        f"Linked {mine / 'right.txt'} in as data/score.txt."
+    ]

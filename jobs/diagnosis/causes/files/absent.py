@@ -147,7 +147,9 @@ def missing_input(sought: Sought, proof: Proof, weights: bool) -> Finding:
         statement, advice = f"{shown} is made by {maker}, which has not been run.", f"Run {maker} first."
     else:
         source = None
-        data = "Get the data as the README says," if case.scan.readme else "Get the data from the authors,"
+        data = (
+            "Get the data as the README says," if _readme_proofs(sought) else "Get the data from its source,"
+        )
         how = "Download the released weights, or train them," if weights else data
         advice = f"{how} and put {'them' if weights else 'it'} at {shown}."
     finding = (
