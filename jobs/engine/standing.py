@@ -37,6 +37,7 @@ def _verdict(run: Run, activity: str) -> Verdict | None:
             unreviewed_patches=[
                 each.summary for each in repairs if each.changes_science and not each.reviewed
             ],
+            hindsight=run.request.hindsight,
             cut_down=plan.cut_down if plan else None,
         )
     )

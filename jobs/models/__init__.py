@@ -3,6 +3,7 @@
 from jobs.models.approvals import Approval
 from jobs.models.diagnoses import Cause, Diagnosis, GraphEdge, GraphNode
 from jobs.models.hosts import Host
+from jobs.models.rules import MetricRule
 from jobs.models.runs import Attempt, Command, Run, Step
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "GraphEdge",
     "GraphNode",
     "Host",
+    "MetricRule",
     "Run",
     "Step",
 ]

@@ -171,6 +171,8 @@ class Attempt(models.Model):
     """Its newest repair did not move the failure."""
     worked = models.BooleanField(default=False)
     assessment_json = models.TextField(default="null")
+    assessed_for = models.CharField(max_length=16, blank=True)
+    """A digest of the targets and pointings that the assessment answers."""
     changes_json = models.TextField(default="[]")
 
     plan = Stored[Plan](Plan)

@@ -7,9 +7,10 @@ from audit.errors import UserError
 from jobs.engine.permissions import require_switches
 from jobs.engine.trail import note
 from jobs.engine.waking import enqueue, lock, wake
-from jobs.models import Run
+from jobs.models import MetricRule, Run
 from jobs.operations.lookup import acting_user, find
 from jobs.planning.facts import Request
+from jobs.verdict.facts import Hindsight
 from projects.models import Project
 
 
@@ -23,7 +24,8 @@ def start_run(actor: Actor, project: Project, workflow: str, request: Request) -
         via=actor.via,
         activity="It waits for a worker.",
     )
-    run.request = request
+    rules = [rule.pointing for rule in MetricRule.objects.filter(project=project)]
+    run.request = request.model_copy(update={"pointings": rules, "hindsight": Hindsight()})
     run.save()
     summary = f"{run} requested: {workflow} {project}"
     note(run, "run.requested", summary, actor=actor, request=request.model_dump(mode="json"))

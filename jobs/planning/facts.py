@@ -5,6 +5,7 @@ from typing import Literal
 
 from jobs.diagnosis.facts import Machine
 from jobs.environments.facts import EnvironmentPlan, Wishes
+from jobs.verdict.facts import Hindsight, Pointing
 from projects.data import Data, Evidence
 
 Permission = Literal["execution", "install", "write", "network", "untrusted_package"]
@@ -35,6 +36,9 @@ class Request(Data):
     import_path: list[str] | None = None
     environment: Wishes = Wishes()
     targets: list[str] = []
+    pointings: list[Pointing] = []
+    """The project's rules as they stood when the run began, and any made on this run."""
+    hindsight: Hindsight = Hindsight()
     completion_regex: str | None = None
     timeout: float = DEFAULT_TIMEOUT
     sandbox: str | None = None

@@ -18,10 +18,7 @@ def check_request(request: Request) -> None:
         request.model_dump_json()
     except ValueError:
         raise UserError("bad_text", "The request holds text that is not Unicode. Type it again.") from None
-    if len(request.targets) > MOST_TARGETS:
-        raise UserError("too_many_targets", f"A run takes at most {MOST_TARGETS} targets. Leave some out.")
-    for target in request.targets:
-        parse_target(target)
+    check_targets(request.targets)
     for line in [*(request.prepare or []), *([] if request.command is None else [request.command])]:
         read_typed(line)
     check_timeout(request.timeout)
@@ -33,3 +30,10 @@ def check_request(request: Request) -> None:
 def check_timeout(seconds: float) -> None:
     if not (math.isfinite(seconds) and 0 < seconds <= LONGEST_TIMEOUT):
         raise UserError("bad_timeout", "The time limit must be more than 0 seconds and at most 90 days.")
+
+
+def check_targets(targets: list[str]) -> None:
+    if len(targets) > MOST_TARGETS:
+        raise UserError("too_many_targets", f"A run takes at most {MOST_TARGETS} targets. Leave some out.")
+    for target in targets:
+        parse_target(target)

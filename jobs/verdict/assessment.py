@@ -1,16 +1,18 @@
 """What one attempt's output shows: how it ended, its final metrics, and how they compare with the targets."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from jobs.execution.facts import Ending
 from jobs.verdict.comparison import compare, unfinished
 from jobs.verdict.completion import Signs, output_file
-from jobs.verdict.facts import Assessment, Outcome
+from jobs.verdict.facts import Assessment, Comparison, Outcome, Pointing
 from jobs.verdict.ledger import Ledger
 from jobs.verdict.lines import looks_binary, message_of, read_lines
+from jobs.verdict.pointing import pointed_at
 from jobs.verdict.readings import Interpreter, Reading
 from jobs.verdict.selection import finals
-from jobs.verdict.targets import parse_target, vocabulary_for
+from jobs.verdict.targets import Target, parse_target, vocabulary_for
 from projects.scan.vocabulary import Vocabulary
 from projects.sources.facts import FileChange
 
@@ -22,6 +24,7 @@ def assess(
     changes: list[FileChange],
     targets: list[str],
     completion_regex: str | None = None,
+    pointings: Sequence[Pointing] = (),
 ) -> Assessment:
     """`changes` are the files that the run made or changed under `root`."""
     wanted = [parse_target(text) for text in targets]
@@ -32,7 +35,9 @@ def assess(
     if completion is None and signs.error is None:
         completion = output_file(root, changes)
     exited_cleanly = ending.how == "exited" and ending.exit_code == 0
-    comparisons = [compare(target, readings, signs.error) for target in wanted]
+    comparisons = [
+        _compared(target, readings, signs, pointed_at(target, pointings, readings, log)) for target in wanted
+    ]
     return Assessment(
         outcome=("completed" if completion else "process_exited") if exited_cleanly else _failure(ending),
         completion=completion if exited_cleanly else None,
@@ -41,6 +46,10 @@ def assess(
         finals=observations,
         comparisons=comparisons if exited_cleanly else list(map(unfinished, comparisons)),
     )
+
+
+def _compared(target: Target, readings: list[Reading], signs: Signs, pointed: list[Reading]) -> Comparison:
+    return compare(target, readings, signs.error, pointed).model_copy(update={"pointed": bool(pointed)})
 
 
 def _read_log(log: Path, vocabulary: Vocabulary, signs: Signs) -> list[Reading]:

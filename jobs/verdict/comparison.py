@@ -12,9 +12,11 @@ MAX_NEAREST = 8
 _ROUNDING = 1e-9
 
 
-def compare(target: Target, readings: list[Reading], error: Spot | None) -> Comparison:
+def compare(
+    target: Target, readings: list[Reading], error: Spot | None, pointed: list[Reading] | None = None
+) -> Comparison:
     """`error` is the last one that the log shows: a value from the training loop before it is not final."""
-    chosen = select(target.meaning, readings)
+    chosen = pointed or select(target.meaning, readings)
     if not chosen:
         return _missing(target, readings)
     last = chosen[-1]
@@ -98,7 +100,8 @@ def _ambiguous(target: Target, rivals: list[Reading]) -> Comparison:
         claim=target.text,
         status="ambiguous",
         explanation=f"Several readings could be {target.name}, and they disagree: "
-        f"{'; '.join(map(_cite, shown))}{more}. Add a word of the right row or heading to the target's name.",
+        f"{'; '.join(map(_cite, shown))}{more}. "
+        "Point at the right one, or add a word of its row or heading to the target's name.",
         nearest=[reading.observation() for reading in shown],
     )
 

@@ -32,6 +32,8 @@ class Context:
         self.metric: Metric | None = None
         self.heading = Name()
         self.topic = Name()
+        self.title = ""
+        """The last line that is set off as a heading."""
         self.under_epoch = False
         """The last heading was an epoch's."""
         self.aside = False
@@ -87,6 +89,8 @@ class Context:
     def _take_heading(self, line: str, name: Name, titled: bool) -> None:
         announces = bool(_ANNOUNCES_RESULTS.search(line))
         self.heading = name
+        if titled:
+            self.title = line.strip(" =*#~>-:")
         self.under_epoch = self.under_epoch and bool(name.splits)
         if not (self.aside and self._aside_indent and line[0].isspace()):
             is_aside = name.marks & {"quoted", "setting"} or _SETTINGS_TITLE.search(line)

@@ -39,7 +39,25 @@ class Observation(Data):
     split: Literal["train", "validation", "test"] | None = None
     qualifier: str | None = None
     step: int | None = None
+    block: str = ""
+    """The title that it stands under."""
     at: Spot
+
+
+class Pointing(Data):
+    """Which value a person says that a target's name means: one like an observation, or a pattern's."""
+
+    name: str
+    like: Observation | None = None
+    pattern: str | None = None
+
+
+class Hindsight(Data):
+    """The targets that were decided on once the result was known."""
+
+    added: list[str] = []
+    widened: list[str] = []
+    picked: list[str] = []
 
 
 class Comparison(Data):
@@ -54,6 +72,8 @@ class Comparison(Data):
     gap: float | None = None
     tolerance: float | None = None
     tolerance_by: Literal["default", "user"] | None = None
+    pointed: bool = False
+    """A person's choice decided which value is compared."""
     explanation: str
     nearest: list[Observation] = []
     """For a missing or ambiguous target, the readings that came closest to being it."""

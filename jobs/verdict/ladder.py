@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from jobs.execution.facts import Ending
-from jobs.verdict.facts import Assessment, Level, Verdict
+from jobs.verdict.facts import Assessment, Hindsight, Level, Verdict
 from projects.data import Data
 
 
@@ -55,6 +55,7 @@ class RunFacts(Data):
     cut_down: str | None = None
     unreviewed_patches: list[str] = []
     """Patches that can change the science, and that no person has reviewed."""
+    hindsight: Hindsight = Hindsight()
 
 
 def judge(facts: RunFacts) -> Verdict:
@@ -137,6 +138,13 @@ def _not_reproduced(facts: RunFacts) -> str | None:
     if facts.unreviewed_patches:
         patches = _some([summary.removesuffix(".") for summary in facts.unreviewed_patches])
         reasons.append(f"No person has reviewed a patch that can change the science: {patches}.")
+    if facts.hindsight.widened:
+        reasons.append(f"The tolerance was widened after the run: {_some(facts.hindsight.widened)}.")
+    if facts.hindsight.picked:
+        picked = _some(facts.hindsight.picked)
+        reasons.append(
+            f"The value was picked by hand after the run: {picked}. The next run will follow that choice."
+        )
     return _sentences(*reasons, facts.cut_down) or None
 
 
@@ -156,6 +164,13 @@ def _notes(facts: RunFacts) -> list[str]:
         notes.append(
             f"Line {error.line} of the log shows an error that did not stop the command: “{error.text}”."
         )
+    notes += [f"The target {target} was added after the run." for target in facts.hindsight.added]
+    pointed = [one.claim for one in assessment.comparisons if one.pointed] if assessment else []
+    notes += [
+        f"For {claim}, the project's rule says which value is compared; a person made it on an earlier run."
+        for claim in pointed
+        if claim not in facts.hindsight.picked
+    ]
     if assessment and assessment.binary_output:
         notes.append(
             "The command printed bytes that are not text, which show as �. The downloaded log has them."

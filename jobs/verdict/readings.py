@@ -48,6 +48,9 @@ class Reading:
     clock: int
     line: int
     text: str
+    block: str = ""
+    file: str | None = None
+    """None for the log."""
 
     def observation(self) -> Observation:
         best = ["best"] if self.standing is Standing.BEST else []
@@ -58,7 +61,8 @@ class Reading:
             split=self.split,
             qualifier=" ".join([*best, *sorted(self.variants), *sorted(self.tags)]) or None,
             step=self.step,
-            at=Spot(line=self.line, text=self.text),
+            block=self.block,
+            at=Spot(file=self.file, line=self.line, text=self.text),
         )
 
 
@@ -149,6 +153,7 @@ class Interpreter:
             clock=context.clock,
             line=line,
             text=text,
+            block=context.title,
         )
 
     def _settle_line(self, readings: list[Reading], message: str, position: Position) -> list[Reading]:

@@ -1,12 +1,16 @@
 """Reading and recording what an attempt's experiment produced."""
 
+import hashlib
 from collections.abc import Sequence
+
+from django.db import transaction
 
 from audit.chain import evidence_file
 from audit.evidence import EvidenceFile
 from jobs.engine.journal import Journal
 from jobs.engine.standing import publish
 from jobs.engine.trail import note
+from jobs.engine.waking import lock
 from jobs.models import Attempt, Command
 from jobs.verdict.assessment import assess
 from projects.sources.clones import changes_since
@@ -20,19 +24,29 @@ MOST_HASHED_BYTES = 256 * 2**20
 def assess_attempt(
     journal: Journal, attempt: Attempt, command: Command, before: dict[str, list[int]]
 ) -> None:
-    name, request = f"attempt/{attempt.number}/assess", journal.run.request
-    if journal.done(name):
+    """Once, and again whenever a person changes the targets or points at a value."""
+    request = journal.run.request
+    asked = hashlib.sha256(ascii((request.targets, request.pointings)).encode()).hexdigest()[:12]
+    if attempt.assessment and attempt.assessed_for == asked:
         return
     assert command.ending
     publish(journal.run, "Reading the results.")
-    changes = changes_since(attempt.tree, before)
+    changes = attempt.changes if attempt.assessment else changes_since(attempt.tree, before)
     assessment = assess(
-        command.log, command.ending, attempt.tree, changes, request.targets, request.completion_regex
+        command.log,
+        command.ending,
+        attempt.tree,
+        changes,
+        request.targets,
+        request.completion_regex,
+        request.pointings,
     )
     evidence = _hashed(attempt, changes)
 
-    def save() -> None:
+    with transaction.atomic():
+        lock(journal.run.pk)
         attempt.command, attempt.assessment, attempt.changes = command, assessment, changes
+        attempt.assessed_for = asked
         attempt.save()
         compared = [
             each.model_dump(include={"claim", "observed", "status"}) for each in assessment.comparisons
@@ -46,8 +60,6 @@ def assess_attempt(
             outcome=assessment.outcome,
             comparisons=compared,
         )
-
-    journal.write(name, None, save)
 
 
 def _hashed(attempt: Attempt, changes: Sequence[FileChange]) -> list[EvidenceFile]:

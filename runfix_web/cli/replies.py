@@ -1,5 +1,7 @@
 """From a run to the answer of the command that started it: keys, exit code and the next step."""
 
+import shlex
+
 from jobs.models import Run
 from jobs.operations.approvals import can_ask_again
 from jobs.verdict.facts import Level
@@ -75,6 +77,13 @@ def _next_command(run: Run) -> str | None:
     if need := run.need:
         flags = _ANSWERS.get(need.kind, "--retry").format(name=need.name or "NAME")
         return f"runfix agent --resume {run.pk} {flags}"
+    assessment = attempt.assessment if (attempt := run.judged_attempt) and attempt.worked else None
+    if (
+        unsure := next((each for each in assessment.comparisons if each.nearest), None)
+        if assessment
+        else None
+    ):
+        return f"runfix runs point {run.pk} {shlex.quote(unsure.claim)} --choice N"
     if run.reason == "needs_command":
         return f'runfix runs resume {run.pk} --command "python SCRIPT.py"'
     return None

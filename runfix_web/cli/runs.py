@@ -100,6 +100,40 @@ def resume(
 
 
 @app.command()
+def expect(
+    context: typer.Context,
+    number: RunNumber,
+    targets: Annotated[list[str], typer.Argument(metavar="TARGET...", help="In place of the run's own.")],
+) -> Reply:
+    """Judge a finished run against other targets, without running it again."""
+    actor = open_session()
+    from jobs.operations.judging import set_targets
+    from runfix_web.cli.attending import attend
+    from runfix_web.cli.replies import outcome
+
+    return outcome(attend(actor, set_targets(actor, number, targets), context.obj))
+
+
+@app.command()
+def point(
+    context: typer.Context,
+    number: RunNumber,
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="One of the run's, as it was typed.")],
+    choice: Annotated[int | None, typer.Option(metavar="N", help="The Nth of its nearest readings.")] = None,
+    pattern: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="With a group around the number.")
+    ] = None,
+) -> Reply:
+    """Say which value a target means. That becomes the project's rule for later runs."""
+    actor = open_session()
+    from jobs.operations import judging
+    from runfix_web.cli.attending import attend
+    from runfix_web.cli.replies import outcome
+
+    return outcome(attend(actor, judging.point(actor, number, target, choice, pattern), context.obj))
+
+
+@app.command()
 def extend(number: RunNumber, seconds: Annotated[float, typer.Argument(metavar="SECONDS")]) -> Reply:
     """Give the command that is running more time."""
     actor = open_session()

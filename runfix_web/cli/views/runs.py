@@ -77,6 +77,11 @@ def _reasons(run: Result) -> dict[str, list[Text]]:
     return {
         "Why not higher": [plain(why)] if why else [],
         "Status": [] if activity in why else [plain(activity)],
+        "Nearest": [
+            Text.assemble((f"{number}. ", "dim"), _metric(reading), plain(f"  {reading['block']}", "dim"))
+            for comparison in run["comparisons"]
+            for number, reading in enumerate(comparison["nearest"], 1)
+        ],
         "Repairs": [_repair(repair) for repair in run["repairs"]],
         "Undone": [plain(attempt["repair"], "dim") for attempt in run["attempts"] if attempt["undone"]],
         "Metrics": [] if run["comparisons"] else list(map(_metric, run["metrics"])),

@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from jobs.models import Approval, Attempt
+from jobs.operations import judging
 from jobs.verdict.facts import Spot
 from projects.data import Location
 from runfix_web.console import diffs, files, wording
@@ -37,6 +38,8 @@ for _function in (
     wording.typed,
     wording.without_need,
     files.looks_like_image,
+    judging.can_be_judged_again,
+    judging.choices_for,
     diffs.diff_files,
 ):
     register.filter(_function)

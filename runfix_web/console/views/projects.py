@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from jobs.models import Run
+from jobs.models import MetricRule, Run
 from jobs.operations.projects import remove_unread, scan, scan_example, scan_upload
 from jobs.operations.reproductions import reproduce_project
 from jobs.planning.facts import Request
@@ -85,6 +85,7 @@ def _findings(project: Project) -> Context:
     sources = found.files.values()
     return context | {
         "scan": found,
+        "rules": MetricRule.objects.filter(project=project),
         "diagnose_form": DiagnoseForm(),
         "run_commands": [command for command in found.commands if command.kind == "run"],
         "other_commands": [command for command in found.commands if command.kind != "run"],

@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-from jobs.diagnosis.logs.reader import read_failure
-from jobs.diagnosis.machine.pasted import read_machine
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from jobs.diagnosis.case import Case
 from jobs.diagnosis.diagnose import diagnose
 from jobs.diagnosis.facts import Machine
+from jobs.diagnosis.logs.reader import read_failure
+from jobs.diagnosis.machine.pasted import read_machine
 from projects.scan.scanner import scan_repository
 from projects.sources.facts import History, TreeState
 from projects.text import read_text
