@@ -44,6 +44,16 @@ class Observation(Data):
     at: Spot
 
 
+class Curve(Data):
+    """How a metric went during a run, thinned to a few hundred points."""
+
+    name: str
+    label: str
+    split: Literal["train", "validation", "test"] | None = None
+    points: list[tuple[float, float]]
+    """Step and value."""
+
+
 class Pointing(Data):
     """Which value a person says that a target's name means: one like an observation, or a pattern's."""
 

@@ -148,7 +148,32 @@ class Program(Data):
     file: str
 
 
+class Claim(Data):
+    """A result that the README gives."""
+
+    name: str
+    """As a target would name it, such as `test_accuracy`."""
+    value: float
+    percent: bool = False
+    spread: float | None = None
+    """Its own ±."""
+    subject: str = ""
+    """What the README says it is for: a data set, a model, a row."""
+    at: Location
+    command: Command | None = None
+    """The one that should produce it."""
+
+    @property
+    def target(self) -> str:
+        spread = "" if self.spread is None else f"±{self.spread:g}"
+        return f"{self.name}={self.value:g}{'%' if self.percent else ''}{spread}"
+
+
 class Scan(Data):
+    claims: list[Claim] = []
+    """The project's own results."""
+    baselines: list[Claim] = []
+    """Other people's, which it quotes."""
     readme: str | None = None
     commands: list[Command] = []
     """Every kind. The README's run commands come best first, then those of scripts and other READMEs."""
