@@ -10,6 +10,7 @@ from projects.data import Data, Evidence
 
 Permission = Literal["execution", "install", "write", "network", "untrusted_package"]
 
+MOST_SEEDS = 50
 DEFAULT_TIMEOUT = 4 * 3600.0
 TRIAL_SECONDS = 60.0
 
@@ -46,6 +47,8 @@ class Request(Data):
     plan_only: bool = False
     trial: bool = False
     """Run for `TRIAL_SECONDS` only, to see whether it starts well."""
+    seeds: int = 1
+    """How many times the command runs, each time with another seed. At most `MOST_SEEDS`."""
     review_patches: bool = False
     """Every patch waits on a card of its own, and no grant covers one."""
     inquiry: Inquiry | None = None
