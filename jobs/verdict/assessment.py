@@ -6,6 +6,7 @@ from pathlib import Path
 from jobs.execution.facts import Ending
 from jobs.verdict.comparison import compare, unfinished
 from jobs.verdict.completion import Signs, output_file
+from jobs.verdict.curves import Tracer
 from jobs.verdict.facts import Assessment, Comparison, Outcome, Pointing
 from jobs.verdict.ledger import Ledger
 from jobs.verdict.lines import looks_binary, message_of, read_lines
@@ -28,8 +29,8 @@ def assess(
 ) -> Assessment:
     """`changes` are the files that the run made or changed under `root`."""
     wanted = [parse_target(text) for text in targets]
-    signs = Signs(completion_regex)
-    readings = _read_log(log, vocabulary_for(wanted), signs) if log.is_file() else []
+    signs, tracer = Signs(completion_regex), Tracer()
+    readings = _read_log(log, vocabulary_for(wanted), signs, tracer) if log.is_file() else []
     observations = [reading.observation() for reading in finals(readings)]
     completion = signs.completion or (observations[-1].at if observations else None)
     if completion is None and signs.error is None:
@@ -44,6 +45,7 @@ def assess(
         swallowed_error=signs.error if exited_cleanly else None,
         binary_output=log.is_file() and looks_binary(log),
         finals=observations,
+        curves=tracer.curves(),
         comparisons=comparisons if exited_cleanly else list(map(unfinished, comparisons)),
     )
 
@@ -52,13 +54,14 @@ def _compared(target: Target, readings: list[Reading], signs: Signs, pointed: li
     return compare(target, readings, signs.error, pointed).model_copy(update={"pointed": bool(pointed)})
 
 
-def _read_log(log: Path, vocabulary: Vocabulary, signs: Signs) -> list[Reading]:
+def _read_log(log: Path, vocabulary: Vocabulary, signs: Signs, tracer: Tracer) -> list[Reading]:
     interpreter, ledger = Interpreter(vocabulary), Ledger()
     for number, line in read_lines(log):
         message = message_of(line)
         if signs.take(number, line, message):
             for reading in interpreter.read(number, line, message):
                 ledger.add(reading)
+                tracer.add(reading)
     return ledger.readings()
 
 

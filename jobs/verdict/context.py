@@ -42,6 +42,10 @@ class Context:
         self._epoch: int | None = None
         self._step: int | None = None
 
+    @property
+    def count(self) -> int | None:
+        return self._step if self._epoch is None else self._epoch
+
     def move_to(self, position: Position) -> None:
         if position.part and position.part != self.part:
             self.part, self._epoch, self._step = position.part, None, None

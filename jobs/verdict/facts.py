@@ -99,6 +99,7 @@ class Assessment(Data):
     finals: list[Observation] = []
     """The final value of each metric."""
     comparisons: list[Comparison] = []
+    curves: list[Curve] = []
 
 
 class Verdict(Data):

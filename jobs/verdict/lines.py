@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 MAX_LINE_BYTES = 16_384
 
@@ -27,15 +28,20 @@ _LOG_PREFIX = re.compile(
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Numbered lines without colours or redraws. Only `\\n` counts; an overlong line keeps its start."""
-    number, shown, overdrawn = 1, b"", b""
     with path.open("rb") as log:
-        while piece := log.readline(MAX_LINE_BYTES):
-            *earlier, shown = (shown + piece.removesuffix(b"\n")).split(b"\r")
+        yield from lines_of(log)
+
+
+def lines_of(log: BinaryIO) -> Iterator[tuple[int, str]]:
+    number, shown, overdrawn = 1, b"", b""
+    while piece := log.readline(MAX_LINE_BYTES):
+        *earlier, shown = (shown + piece.removesuffix(b"\n")).split(b"\r")
+        if earlier:
             overdrawn = next((draft for draft in reversed(earlier) if draft.strip()), overdrawn)
-            shown = shown[: MAX_LINE_BYTES + 1]
-            if piece.endswith(b"\n"):
-                yield number, _text(shown) or _text(overdrawn)
-                number, shown, overdrawn = number + 1, b"", b""
+        shown = shown[: MAX_LINE_BYTES + 1]
+        if piece.endswith(b"\n"):
+            yield number, _text(shown) or _text(overdrawn)
+            number, shown, overdrawn = number + 1, b"", b""
     if shown or overdrawn:
         yield number, _text(shown) or _text(overdrawn)
 

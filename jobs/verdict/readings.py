@@ -51,6 +51,8 @@ class Reading:
     block: str = ""
     file: str | None = None
     """None for the log."""
+    progress: int | None = None
+    """The epoch or step of a reading in the training loop, from its own line or one above."""
 
     def observation(self) -> Observation:
         best = ["best"] if self.standing is Standing.BEST else []
@@ -154,6 +156,7 @@ class Interpreter:
             line=line,
             text=text,
             block=context.title,
+            progress=context.count if standing <= Standing.STEP else None,
         )
 
     def _settle_line(self, readings: list[Reading], message: str, position: Position) -> list[Reading]:
