@@ -13,6 +13,7 @@ from jobs.diagnosis.facts import Candidate, Machine
 from jobs.diagnosis.logs.context import source_context
 from jobs.diagnosis.machine.compatibility import cuda_check, python_check
 from jobs.models import Approval, Attempt, Command, Diagnosis, Run
+from jobs.operations.next_steps import offered_steps
 from jobs.verdict.facts import Comparison
 from jobs.workflows.levels import levels_of
 from projects.models import Project, Snapshot
@@ -57,6 +58,7 @@ def run_result(run: Run) -> Json:
     return run_summary(run) | _strict(
         why_not_higher=verdict.why_not_higher if verdict else run.activity,
         comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
+        next_steps=_next_steps(run),
         cause=cause_of(run),
         levels=levels_of(run) if run.workflow == "validate" else [],
         repairs=run.plan.repairs if run.plan else [],
@@ -73,6 +75,13 @@ def run_result(run: Run) -> Json:
         files=attempt.changes if attempt else [],
         provenance=attempt.provenance if attempt else None,
     )
+
+
+def _next_steps(run: Run) -> list[Json]:
+    return [
+        step.model_dump(exclude={"request"}) | {"command": f"runfix runs next {run.pk} {number}"}
+        for number, step in enumerate(offered_steps(run), 1)
+    ]
 
 
 def cause_of(run: Run) -> Candidate | None:

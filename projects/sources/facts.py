@@ -23,6 +23,18 @@ class History(Data):
     """For a source with no git history: the newest modification date of a code file."""
 
 
+class Origin(Data):
+    """An earlier commit that wrote numbers which the README still has."""
+
+    commit: str
+    day: date
+    path: str
+    lines: dict[int, str]
+    """By their number in today's README."""
+    earlier_paths: dict[str, str | None] = {}
+    """Where a file of today's code lay then, if elsewhere. None for one that came later."""
+
+
 class Link(Data):
     """Git-ignored data in the user's folder, linked into clones and not copied."""
 
@@ -39,6 +51,7 @@ class TreeState(Data):
     uncommitted: list[str] = []
     """Paths that differ from the commit. They are carried over, and kept as a diff."""
     history: History = History()
+    origins: list[Origin] = []
     links: list[Link] = []
     missing: list[str] = []
     """Files of the commit whose content the repository lacks, as a partial clone may."""

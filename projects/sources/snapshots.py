@@ -12,6 +12,7 @@ from projects.sources.files import remove_tree, tree_digest, walk
 from projects.sources.folders import FolderCopy
 from projects.sources.history import commit_history, file_history
 from projects.sources.locate import local_path
+from projects.sources.origins import readme_origins
 from projects.sources.repository import Repository, download, enclosing_repository, open_repository, resolve
 from projects.text import storable
 
@@ -125,6 +126,7 @@ def _state(
     if not any(walk(tree)):
         raise UserError("empty_source", "The source holds no files. Give the one that holds the code.")
     history = commit_history(commit) if commit else file_history(tree)
+    origins = readme_origins(commit) if commit else []
     if commit:
         commit.detach(branch)
     links = copy.linker.links if copy else []
@@ -134,6 +136,7 @@ def _state(
         branch=branch,
         uncommitted=sorted(map(storable, copy.uncommitted if copy else [])),
         history=history,
+        origins=origins,
         links=links,
         missing=[storable(path) for path in missing],
         fingerprint=hashlib.sha256(" ".join(content).encode()).hexdigest(),

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from audit.errors import UserError
-from runfix_web.cli.options import JSON_HELP, Limit, Quiet
+from runfix_web.cli.options import (
+    JSON_HELP,
+    AllowExecution,
+    AllowInstall,
+    AllowNetwork,
+    AllowWrite,
+    Limit,
+    Quiet,
+    allowed,
+)
 from runfix_web.cli.output import Reply, harmless
 from runfix_web.cli.session import open_session
 
@@ -131,6 +140,27 @@ def point(
     from runfix_web.cli.replies import outcome
 
     return outcome(attend(actor, judging.point(actor, number, target, choice, pattern), context.obj))
+
+
+@app.command("next")
+def next_step(
+    context: typer.Context,
+    number: RunNumber,
+    step: Annotated[int, typer.Argument(metavar="N", help="The Nth of the steps that it offers.")] = 1,
+    quiet: Quiet = False,
+    execution: AllowExecution = False,
+    install: AllowInstall = False,
+    write: AllowWrite = False,
+    network: AllowNetwork = False,
+) -> Reply:
+    """After a miss, try more seeds, the commit that wrote the README's number, or another command."""
+    actor = open_session()
+    from jobs.operations.next_steps import take_step
+    from runfix_web.cli.attending import attend
+    from runfix_web.cli.replies import outcome
+
+    allow = allowed(execution=execution, install=install, write=write, network=network)
+    return outcome(attend(actor, take_step(actor, number, step, allow), context.obj, quiet))
 
 
 @app.command()

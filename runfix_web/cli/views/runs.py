@@ -26,6 +26,7 @@ def run_view(run: Result) -> RenderableType:
         _ladder(run["verdict"]),
         _comparisons(compared, run["why_not_higher"] or "") if compared else None,
         facts(_reasons(run) | plan),
+        *map(_next_step, run["next_steps"]),
         card_view(run["approval"]) if run["approval"] else None,
         copyable({"Log": log, "Files": run["folder"], "Next": run["next"]}),
     )
@@ -88,6 +89,12 @@ def _reasons(run: Result) -> dict[str, list[Text]]:
         "Notes": list(map(plain, run["notes"])),
         "Limits": list(map(plain, run["limitations"])) if run["verdict"] == Level.REPRODUCED else [],
     }
+
+
+def _next_step(step: Result) -> Group:
+    return Group(
+        plain(step["title"], "bold"), sourced(step["reason"], step["at"]), plain(step["command"], "cyan")
+    )
 
 
 def _repair(repair: Result) -> Text:

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from jobs.models import Approval, Run
 from jobs.operations import answers, runs
 from jobs.operations.approvals import can_ask_again
+from jobs.operations.next_steps import offered_steps
 from jobs.operations.reproductions import plan_is_editable, reproduce_project, revise_plan
 from jobs.planning.facts import Request
 from jobs.workflows.orders import TITLES
@@ -143,6 +144,7 @@ def _story(run: Run, form: PlanForm, ways: list[AnswerForm]) -> Context:
         "lapsed": approvals[-1] if approvals and can_ask_again(approvals[-1]) else None,
         "need": run.need if ways else None,
         "ways": ways,
+        "next_steps": offered_steps(run),
         "outlook": outlook_of(run),
         "commands": commands,
         "timeline": timeline(run, commands),
