@@ -51,3 +51,5 @@ class Provenance(Data):
     """SHA-256 by path."""
     environment: Environment
     hardware: Hardware
+    edited_by_preparation: list[str] = []
+    """The source's files that a person's own preparation steps changed."""

@@ -1,5 +1,6 @@
 """Where a run stands on the ladder, from what is stored about it."""
 
+from jobs.engine.circumstances import circumstances_of
 from jobs.models import Run
 from jobs.verdict.facts import Verdict
 from jobs.verdict.ladder import RunFacts, judge
@@ -37,6 +38,7 @@ def _verdict(run: Run, activity: str) -> Verdict | None:
             unreviewed_patches=[
                 each.summary for each in repairs if each.changes_science and not each.reviewed
             ],
+            circumstances=circumstances_of(attempt, run.snapshot),
             hindsight=run.request.hindsight,
             cut_down=plan.cut_down if plan else None,
         )

@@ -9,12 +9,12 @@ from jobs.environments.planning import plan_environment
 from jobs.environments.store import ready_environment
 from jobs.execution.sandboxes import choose_sandbox
 from jobs.planning.choosing import choose_command, choose_preparation
+from jobs.planning.cuts import cut_down_of
 from jobs.planning.entries import entry_files
 from jobs.planning.facts import TRIAL_SECONDS, Plan, PlannedCommand, Request
 from jobs.planning.import_path import needed_import_path
 from jobs.planning.limits import find_limits
 from jobs.planning.typed import CHOSEN, existing_folder
-from jobs.verdict.caveats import cut_down_reason
 from projects.data import Evidence
 from projects.home import Home
 from projects.scan.facts import Scan
@@ -56,18 +56,6 @@ def needs_install(environment: EnvironmentPlan, home: Home) -> bool:
     if ready_environment(environment, home):
         return False
     return bool(environment.requirements) or not any(installed_candidates(environment.python, home))
-
-
-def cut_down_of(command: PlannedCommand, scan: Scan, tree: Path) -> str | None:
-    alike = [each for each in scan.commands if each.kind == "run" and each.script == command.script]
-    # A shell script's short trial is no measure while the README itself gives one.
-    documented = [each.argv for each in [each for each in alike if each.at.path == scan.readme] or alike]
-    files = [
-        scan.files[path] for path in reachable(scan, entry_files(command, scan, tree)) if path in scan.files
-    ]
-    return cut_down_reason(
-        command.argv, documented, [argument for file in files for argument in file.arguments]
-    )
 
 
 def _warnings(

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from jobs.planning.choosing import settle_typed
+from jobs.planning.cuts import cut_down_of
 from jobs.planning.facts import Arrangement, Plan, Repair, own_patch
-from jobs.planning.planner import cut_down_of
 from jobs.repair.environment.replanning import replanned
 from jobs.repair.facts import Answer, Need
 from jobs.repair.situation import Situation

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from projects.scan.facts import Argument
 
-_AMOUNT = re.compile(
+AMOUNT = re.compile(
     r"(?:(?:n|nb|no|num|number_of|max|total|train|training|pretrain|finetune|eval|test|val)_?){0,3}"
     r"(?:epochs?|steps?|iters?|iterations?|niter|episodes?|timesteps|updates?|rounds?|runs|folds|trials|repeats"
     r"|samples|examples)"
@@ -22,9 +22,12 @@ Options = dict[str, str | None]
 
 
 def cut_down_reason(
-    argv: list[str], documented_argv: list[list[str]], arguments: list[Argument]
+    argv: list[str],
+    documented_argv: list[list[str]],
+    arguments: list[Argument],
+    settings: dict[str, float] | None = None,
 ) -> str | None:
-    """A sentence if `argv` asks for less than the README's commands, or else the script's defaults, do."""
+    """A sentence if `argv` asks for less than the README's commands, the script's defaults or `settings`."""
     given = _options(argv, arguments)
     documented = [
         _options(other, arguments) for other in documented_argv if _program(other) == _program(argv)
@@ -37,14 +40,16 @@ def cut_down_reason(
         _key(argument.flags[-1], arguments): argument.default for argument in arguments if argument.flags
     }
     for key, text in given.items():
-        amount = _amount(text)
-        if amount is None or not _AMOUNT.fullmatch(key):
+        amount = positive(text)
+        if amount is None or not AMOUNT.fullmatch(key):
             continue
-        in_readme = [value for options in documented if (value := _amount(options.get(key))) is not None]
-        full = min(in_readme) if in_readme else _amount(defaults.get(key))
+        in_readme = [value for options in documented if (value := positive(options.get(key))) is not None]
+        full = min(in_readme) if in_readme else positive(defaults.get(key))
         if full is not None and amount < full:
             source = "the README's command has" if in_readme else "the script's default is"
             return f"The run is cut down: {key} is {text}, where {source} {full:g}."
+        if full is None and settings and amount < settings.get(key, 0):
+            return f"The run is cut down: {key} is {text}, where the repository sets {settings[key]:g}."
         if full is None and _CAP.fullmatch(key):
             return f"The run is cut down: {key} limits the data to {text}."
     return None
@@ -82,7 +87,7 @@ def _program(argv: list[str]) -> str:
 
 def _closest(given: Options, documented: list[Options]) -> list[Options]:
     """The commands for the same experiment: those that share most of its other options."""
-    own = {item for item in given.items() if not _AMOUNT.fullmatch(item[0])}
+    own = {item for item in given.items() if not AMOUNT.fullmatch(item[0])}
     shared = [len(own & options.items()) for options in documented]
     return [options for options, count in zip(documented, shared, strict=True) if count == max(shared)]
 
@@ -92,7 +97,7 @@ def _shortcut(options: Options) -> str | None:
     return next((key for key in turned_on if _SHORTCUT.fullmatch(key)), None)
 
 
-def _amount(text: str | None) -> float | None:
+def positive(text: str | None) -> float | None:
     """None for anything but a positive number, since 0 and -1 usually mean "no limit"."""
     try:
         amount = float(text or "")

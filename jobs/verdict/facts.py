@@ -89,6 +89,44 @@ class Comparison(Data):
     """For a missing or ambiguous target, the readings that came closest to being it."""
 
 
+class SeedRun(Data):
+    label: str
+    seed: int | None = None
+    attempt: int | None = None
+    state: Literal["completed", "failed", "unfinished"] = "unfinished"
+
+
+class SeedValue(Data):
+    run: SeedRun
+    value: float
+    at: Spot
+
+
+class Spread(Data):
+    """One claim, or one metric, over the seeds. Figures are on the claim's scale."""
+
+    name: str
+    claimed: float | None = None
+    percent: bool = False
+    values: list[SeedValue]
+    mean: float | None = None
+    deviation: float | None = None
+    low: float | None = None
+    high: float | None = None
+    """With `low`, the 95% Student-t interval of the mean."""
+    identical: bool = False
+    noise: Literal["inside", "outside"] | None = None
+    """Where the claim lies, once every run has given a value."""
+
+
+class SeedStudy(Data):
+    runs: list[SeedRun]
+    spreads: list[Spread]
+    first_alone: list[Comparison]
+    """What the first run would show by itself."""
+    notes: list[str] = []
+
+
 class Assessment(Data):
     """What one attempt's output shows."""
 
@@ -99,7 +137,17 @@ class Assessment(Data):
     finals: list[Observation] = []
     """The final value of each metric."""
     comparisons: list[Comparison] = []
+    seeds: SeedStudy | None = None
+    """Set on the first of several seeds, whose comparisons then go by the mean."""
     curves: list[Curve] = []
+
+
+class Circumstances(Data):
+    """Sentences on how a run came by its numbers."""
+
+    objections: list[str] = []
+    """Each keeps it from being a reproduction."""
+    notes: list[str] = []
 
 
 class Verdict(Data):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from jobs.execution.facts import Ending
-from jobs.verdict.facts import Assessment, Hindsight, Level, Verdict
+from jobs.verdict.facts import Assessment, Circumstances, Hindsight, Level, Verdict
 from projects.data import Data
 
 
@@ -56,6 +56,7 @@ class RunFacts(Data):
     unreviewed_patches: list[str] = []
     """Patches that can change the science, and that no person has reviewed."""
     hindsight: Hindsight = Hindsight()
+    circumstances: Circumstances = Circumstances()
 
 
 def judge(facts: RunFacts) -> Verdict:
@@ -128,7 +129,7 @@ def _not_matched(facts: RunFacts) -> str | None:
 
 
 def _not_reproduced(facts: RunFacts) -> str | None:
-    reasons = []
+    reasons = list(facts.circumstances.objections)
     if facts.commit is None:
         reasons.append("The source is not at a known git commit; add it by its git URL, or commit it.")
     if facts.uncommitted:
@@ -164,6 +165,7 @@ def _notes(facts: RunFacts) -> list[str]:
         notes.append(
             f"Line {error.line} of the log shows an error that did not stop the command: “{error.text}”."
         )
+    notes += assessment.seeds.notes if assessment and assessment.seeds else []
     notes += [f"The target {target} was added after the run." for target in facts.hindsight.added]
     pointed = [one.claim for one in assessment.comparisons if one.pointed] if assessment else []
     notes += [
@@ -175,7 +177,7 @@ def _notes(facts: RunFacts) -> list[str]:
         notes.append(
             "The command printed bytes that are not text, which show as �. The downloaded log has them."
         )
-    return notes
+    return notes + facts.circumstances.notes
 
 
 def _sentences(*sentences: str | None) -> str:

@@ -20,12 +20,12 @@ def on_scale_of(target: Target, number: Number, metric: Metric) -> float:
         and target.value / 2 < number.value < target.value * 2
     ):
         return number.value  # an error of 0.9% is claimed as 0.9 as often as 0.009
-    return number.value / _unit(number.value, number.percent) * _unit(target.value, target.percent)
+    return number.value / unit_of(number.value, number.percent) * unit_of(target.value, target.percent)
 
 
 def tolerance_for(target: Target, metric: Metric) -> float:
     """In the target's unit."""
-    unit = _unit(target.value, target.percent)
+    unit = unit_of(target.value, target.percent)
     if target.tolerance is not None:
         if not target.tolerance_percent:
             return target.tolerance
@@ -38,5 +38,5 @@ def tolerance_for(target: Target, metric: Metric) -> float:
     return unit * min(SCORE_TOLERANCE, SCORE_SHARE_OF_TARGET * abs(score), half_of_what_it_lacks)
 
 
-def _unit(value: float, percent: bool) -> int:
+def unit_of(value: float, percent: bool) -> int:
     return 100 if percent or value > 1 else 1

@@ -9,15 +9,46 @@ from jobs.engine.permissions import permit
 from jobs.engine.supervised import succeeded, supervise
 from jobs.models import Attempt, Command
 from jobs.planning.facts import PlannedCommand
+from jobs.planning.typed import CHOSEN
 from jobs.repair.start.arranging import arrange
 from jobs.workflows import cards
 from jobs.workflows.launching import job_for
+from projects.scan.facts import Scan
+from projects.sources.clones import departures_from
 from projects.sources.files import remove_tree
+from projects.sources.names import is_output
 
 
 def prepare(journal: Journal, attempt: Attempt) -> tuple[Command, PlannedCommand] | None:
     """The step that failed, if one did."""
-    plan, name = attempt.plan, f"attempt/{attempt.number}/prepare"
+    name, snapshot = f"attempt/{attempt.number}/prepare", journal.run.snapshot
+    assert snapshot
+    if all(_is_documented(step, snapshot.scan) for step in attempt.plan.prepare):
+        return _run_steps(journal, attempt, name)
+
+    def departures() -> dict[str, str]:
+        return departures_from(snapshot.tree, attempt.tree)
+
+    before = journal.step(f"{name}/before", dict[str, str], departures)
+    if failed := _run_steps(journal, attempt, name):
+        return failed
+    after = journal.step(f"{name}/after", dict[str, str], departures)
+    assert attempt.provenance
+    linked = tuple(f"{link.path}/" for link in snapshot.state.links)
+    changed = {path for path, _ in before.items() ^ after.items()}
+    edited = sorted(path for path in changed if not (is_output(path) or f"{path}/".startswith(linked)))
+    attempt.provenance = attempt.provenance.model_copy(update={"edited_by_preparation": edited})
+    attempt.save(update_fields=["provenance_json"])
+    return None
+
+
+def _is_documented(step: PlannedCommand, scan: Scan) -> bool:
+    typed = CHOSEN in step.evidence
+    return not typed or any((each.argv, each.env) == (step.argv, step.env) for each in scan.commands)
+
+
+def _run_steps(journal: Journal, attempt: Attempt, name: str) -> tuple[Command, PlannedCommand] | None:
+    plan = attempt.plan
     if not plan.prepare or journal.step(f"{name}/restore", bool, lambda: _restore(attempt)):
         return None
     for index, step in enumerate(plan.prepare, 1):

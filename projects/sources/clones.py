@@ -1,11 +1,12 @@
 """Private work trees for runs, and what a run did to one."""
 
+import filecmp
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from projects.sources.facts import FileChange, TreeState
-from projects.sources.files import remove_tree, walk
+from projects.sources.files import file_digest, remove_tree, walk
 from projects.sources.snapshots import snapshot_git, snapshot_tree
 from projects.text import storable
 
@@ -29,6 +30,19 @@ def list_files(root: Path) -> dict[str, list[int]]:
                 status = entry.stat(follow_symlinks=False)
                 marks[storable(name)] = [status.st_size, status.st_mtime_ns, status.st_ino]
     return marks
+
+
+def departures_from(original: Path, clone: Path) -> dict[str, str]:
+    """The files of `original` that differ in `clone`, with their digest there. Empty for one that is gone."""
+    found = {}
+    for name, entry in walk(original):
+        if not entry.is_file(follow_symlinks=False):
+            continue
+        if (clone / name).is_symlink() or not (clone / name).is_file():
+            found[storable(name)] = ""
+        elif not filecmp.cmp(entry.path, clone / name):
+            found[storable(name)] = file_digest(clone / name)
+    return found
 
 
 def changes_since(root: Path, before: dict[str, list[int]]) -> list[FileChange]:
