@@ -13,6 +13,7 @@ from jobs.verdict.lines import looks_binary, message_of, read_lines
 from jobs.verdict.pointing import pointed_at
 from jobs.verdict.readings import Interpreter, Reading
 from jobs.verdict.selection import finals
+from jobs.verdict.skimming import Skimmer
 from jobs.verdict.targets import Target, parse_target, vocabulary_for
 from projects.scan.vocabulary import Vocabulary
 from projects.sources.facts import FileChange
@@ -56,7 +57,7 @@ def _compared(target: Target, readings: list[Reading], signs: Signs, pointed: li
 
 def _read_log(log: Path, vocabulary: Vocabulary, signs: Signs, tracer: Tracer) -> list[Reading]:
     interpreter, ledger = Interpreter(vocabulary), Ledger()
-    for number, line in read_lines(log):
+    for number, line in Skimmer(signs.own_pattern).skim(read_lines(log)):
         message = message_of(line)
         if signs.take(number, line, message):
             for reading in interpreter.read(number, line, message):

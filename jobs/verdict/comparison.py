@@ -1,8 +1,10 @@
 """One target against what a run produced, with the reason in a sentence."""
 
 import math
+import re
 
 from jobs.verdict.facts import Comparison, Spot
+from jobs.verdict.places import names_for, within
 from jobs.verdict.readings import UNNAMED, Reading, Standing
 from jobs.verdict.selection import finals, of_metric, select
 from jobs.verdict.targets import Target
@@ -16,7 +18,7 @@ def compare(
     target: Target, readings: list[Reading], error: Spot | None, pointed: list[Reading] | None = None
 ) -> Comparison:
     """`error` is the last one that the log shows: a value from the training loop before it is not final."""
-    chosen = pointed or select(target.meaning, readings)
+    chosen = pointed or _select_at(target.place, target, readings)
     if not chosen:
         return _missing(target, readings)
     last = chosen[-1]
@@ -31,7 +33,7 @@ def compare(
     judged = [_judge(target, reading) for reading in chosen]
     if all(one.status == "match" for one in judged) or all(_agree(target, last, other) for other in chosen):
         return next((one for one in judged if one.status != "match"), judged[-1])
-    return _ambiguous(target, chosen)
+    return _ambiguous(target, chosen, readings)
 
 
 def unfinished(comparison: Comparison) -> Comparison:
@@ -40,6 +42,10 @@ def unfinished(comparison: Comparison) -> Comparison:
         return comparison
     explanation = f"{comparison.explanation} But the command did not finish, so that is no final result."
     return comparison.model_copy(update={"status": "missing", "explanation": explanation})
+
+
+def _select_at(place: str, target: Target, readings: list[Reading]) -> list[Reading]:
+    return select(target.meaning, within(place, of_metric(target.meaning, readings)))
 
 
 def _judge(target: Target, reading: Reading) -> Comparison:
@@ -92,24 +98,37 @@ def _agree(target: Target, one: Reading, other: Reading) -> bool:
     return all(map(math.isnan, values)) or math.isclose(*values, rel_tol=1e-3)
 
 
-def _ambiguous(target: Target, rivals: list[Reading]) -> Comparison:
+def _ambiguous(target: Target, rivals: list[Reading], readings: list[Reading]) -> Comparison:
     distinct = list({reading.number.value: reading for reading in rivals}.values())
     shown = sorted(distinct, key=lambda reading: reading.line)[-MAX_NEAREST:]
     more = f", and {len(distinct) - len(shown)} more" if len(distinct) > len(shown) else ""
+    examples = [example for reading in shown if (example := _target_for(reading, target, rivals, readings))]
+    advice = f", or name its block or row: {' or '.join(examples)}" if examples else ""
     return Comparison(
         claim=target.text,
         status="ambiguous",
         explanation=f"Several readings could be {target.name}, and they disagree: "
-        f"{'; '.join(map(_cite, shown))}{more}. "
-        "Point at the right one, or add a word of its row or heading to the target's name.",
+        f"{'; '.join(map(_cite_with_title, shown))}{more}. Point at the right one{advice}.",
         nearest=[reading.observation() for reading in shown],
     )
+
+
+def _target_for(one: Reading, target: Target, rivals: list[Reading], readings: list[Reading]) -> str | None:
+    """The target, rewritten so that it selects this reading and no other."""
+    claim = re.sub(r"^[^=<>≥≤＝]*", "", target.text)
+    for place in names_for(one, rivals):
+        chosen = _select_at(place, target, readings)
+        if chosen and all(reading.number == one.number for reading in chosen):
+            return f"{target.metric_name}[{place}]{claim}"
+    return None
 
 
 def _missing(target: Target, readings: list[Reading]) -> Comparison:
     related = finals(of_metric(target.meaning, readings))[-MAX_NEAREST:]
     explanation = f"The run gave no final value for {target.name}."
-    if related:
+    if related and not within(target.place, of_metric(target.meaning, readings)):
+        explanation += f" No block or row with that metric has the words “{target.place}”."
+    elif related:
         explanation += f" The nearest is {_cite(related[-1])}, which is {_difference(target, related[-1])}."
     return Comparison(
         claim=target.text,
@@ -133,6 +152,10 @@ def _difference(target: Target, reading: Reading) -> str:
 
 def _cite(reading: Reading) -> str:
     return f"{reading.label} = {_show(reading.number.value, reading.number.percent)} (line {reading.line})"
+
+
+def _cite_with_title(reading: Reading) -> str:
+    return f"{_cite(reading)} under “{reading.block}”" if reading.block else _cite(reading)
 
 
 def _show(value: float, percent: bool) -> str:

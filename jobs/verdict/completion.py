@@ -52,7 +52,7 @@ class Signs:
     """Watches a log, line by line."""
 
     def __init__(self, completion_regex: str | None) -> None:
-        self._own_pattern = compile_completion_regex(completion_regex) if completion_regex else None
+        self.own_pattern = compile_completion_regex(completion_regex) if completion_regex else None
         self._phrase: Spot | None = None
         self._last = (0, "", "")
         self._in_traceback = self._in_usage = self._harmless = False
@@ -89,7 +89,7 @@ class Signs:
             self.error = _spot(number, line)
         elif _PHRASE.search(lowered) and not _NOT_YET.search(lowered):
             self._phrase = _spot(number, line)
-        if self._own_pattern and self._own_pattern.search(line):
+        if self.own_pattern and self.own_pattern.search(line):
             self._phrase = _spot(number, line)
         return True
 

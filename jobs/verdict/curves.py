@@ -11,34 +11,36 @@ from jobs.verdict.completion import Signs
 from jobs.verdict.facts import Curve
 from jobs.verdict.lines import lines_of, message_of
 from jobs.verdict.readings import Interpreter, Reading, Standing
+from jobs.verdict.skimming import Skimmer
 from jobs.verdict.targets import parse_target, vocabulary_for
 
 MAX_CURVES = 24
 MAX_POINTS = 400
-POLL_BYTES = 500_000
+POLL_BYTES = 1_000_000
 _MAX_SERIES = 200
 _MAX_FOLLOWED = 16
 
 
 class _Series:
-    """Every `stride`-th step, and the latest. A step keeps the last value printed for it."""
+    """Points at least `gap` steps apart, and the latest. A step keeps the last value printed for it."""
 
     def __init__(self, first: Reading) -> None:
         self.first = first
         self.points: list[tuple[float, float]] = []
-        self._stride = 1
-        self._steps = 0
+        self._gap = 1
 
     def add(self, step: int, value: float) -> None:
-        if self.points and self.points[-1][0] == step:
+        self._append((step, value))
+        while len(self.points) > MAX_POINTS:
+            crowded, self.points, self._gap = self.points, [], self._gap * 2
+            for point in crowded:
+                self._append(point)
+
+    def _append(self, point: tuple[float, float]) -> None:
+        steps = [step for step, _ in self.points[-2:]]
+        if steps and (steps[-1] == point[0] or 0 < steps[-1] - steps[0] < self._gap):
             self.points.pop()
-        else:
-            if (self._steps - 1) % self._stride:
-                self.points.pop()
-            elif len(self.points) >= MAX_POINTS - 1 and len(self.points) % 2:
-                self.points, self._stride = self.points[::2], self._stride * 2
-            self._steps += 1
-        self.points.append((step, value))
+        self.points.append(point)
 
 
 class Tracer:
@@ -71,7 +73,7 @@ class _Follower:
     def __init__(self, log: Path, targets: Sequence[str]) -> None:
         self._log, self._lock = log, threading.Lock()
         self._interpreter = Interpreter(vocabulary_for([parse_target(text) for text in targets]))
-        self._signs, self._tracer = Signs(None), Tracer()
+        self._skimmer, self._signs, self._tracer = Skimmer(), Signs(None), Tracer()
         self._offset = 0
 
     def advance(self) -> list[Curve]:
@@ -81,7 +83,7 @@ class _Follower:
             whole = new[: new.rfind(b"\n") + 1]
             # A progress bar can redraw for longer than one poll without ending its line.
             self._offset += len(whole) if whole or len(new) < POLL_BYTES else new.rfind(b"\r") + 1 or len(new)
-            for number, line in lines_of(io.BytesIO(whole)):
+            for number, line in self._skimmer.skim(lines_of(io.BytesIO(whole))):
                 message = message_of(line)
                 if self._signs.take(number, line, message):
                     for reading in self._interpreter.read(number, line, message):

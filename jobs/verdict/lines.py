@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 MAX_LINE_BYTES = 16_384
 
+_NEWLINE, _RETURN = b"\n\r"
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)|[@-_])")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff]")
 _LOG_PREFIX = re.compile(
@@ -35,6 +36,10 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 def lines_of(log: BinaryIO) -> Iterator[tuple[int, str]]:
     number, shown, overdrawn = 1, b"", b""
     while piece := log.readline(MAX_LINE_BYTES):
+        if not (shown or overdrawn) and piece[-1] == _NEWLINE and _RETURN not in piece:
+            yield number, _text(piece[:-1])  # by far the most lines
+            number += 1
+            continue
         *earlier, shown = (shown + piece.removesuffix(b"\n")).split(b"\r")
         if earlier:
             overdrawn = next((draft for draft in reversed(earlier) if draft.strip()), overdrawn)
@@ -65,7 +70,7 @@ def _text(raw: bytes) -> str:
         # A number cut in two would be read as another number.
         raw = raw[:MAX_LINE_BYTES].rstrip(b"0123456789.eE+-/")
     text = raw.decode("utf-8", "replace")
-    if not text.isprintable():
+    if not text.replace("\t", " ").isprintable():
         text = _CONTROL.sub("", _apply_backspaces(_ESCAPE.sub("", text)))
     return text.rstrip()
 

@@ -17,6 +17,7 @@ _TARGET = re.compile(
     rf"(?: ?± ?(?P<tolerance>{_NUMBER}) ?(?P<tolerance_percent>%)?)?",
     re.IGNORECASE,
 )
+_PLACE = re.compile(r"(?<!@)(?<!@ )\[(?=[^\[\]]*[^\W\d_])([^\[\]]+)\]")
 _SIGNS = {"≥": ">=", "≤": "<=", "−": "-", "+/-": "±", "+-": "±"}
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -31,12 +32,21 @@ class Target(Data):
     tolerance_percent: bool = False
 
     @property
+    def metric_name(self) -> str:
+        return _PLACE.sub(" ", self.name).strip()
+
+    @property
+    def place(self) -> str:
+        """The words in brackets, which name a block, a row or a data set."""
+        return " ".join(_PLACE.findall(self.name))
+
+    @property
     def meaning(self) -> Name:
         """What the name asks for. A metric that the vocabulary lacks stands for itself."""
-        known = read_name(self.name)
+        known = read_name(self.metric_name)
         if known.metric:
             return known
-        name = own_name(self.name)
+        name = own_name(self.metric_name)
         return Name(metrics=(Metric(name),), splits=known.splits) if name else known
 
 
@@ -49,7 +59,7 @@ def parse_target(text: str) -> Target:
     parts = _TARGET.fullmatch(plain)
     if not parts:
         raise _malformed(text, "it is not a name, then =, >= or <=, then one number")
-    if not any(character.isalpha() for character in own_name(parts["name"])):
+    if not any(character.isalpha() for character in own_name(_PLACE.sub(" ", parts["name"]))):
         raise _malformed(text, "it names no metric")
     if parts["tolerance"] and parts["relation"] in (">=", "<="):
         raise _malformed(text, "a bound takes no tolerance")
@@ -68,7 +78,8 @@ def parse_target(text: str) -> Target:
 
 def vocabulary_for(targets: list[Target]) -> Vocabulary:
     """The vocabulary, with the names that only these targets use."""
-    return Vocabulary(own_name(target.name) for target in targets if not read_name(target.name).metric)
+    names = [target.metric_name for target in targets]
+    return Vocabulary(own_name(name) for name in names if not read_name(name).metric)
 
 
 def _number(digits: str, text: str) -> float:

@@ -94,6 +94,7 @@ def _known_meanings() -> dict[Phrase, Metric | tuple[str, str]]:
 
 _MEANINGS = _known_meanings()
 _REWRITES = {words(short): full for short, full in _KNOWLEDGE["rewrites"].items() if short.isascii()}
+_FILLERS = frozenset(_KNOWLEDGE["fillers"])
 _SPLITS: dict[str, Split] = {"train": "train", "validation": "validation", "test": "test"}
 ACCURACY = Metric("accuracy", "score", usual_cutoff="1")
 
@@ -152,6 +153,12 @@ class Vocabulary:
             marks=frozenset(found["marks"]),
             tags=tuple(found["tag"]),
         )
+
+
+@lru_cache(maxsize=1024)
+def telling_words(text: str) -> Phrase:
+    """The words without those that any title might have."""
+    return tuple(word for word in words(text) if word not in _FILLERS)
 
 
 def own_name(text: str) -> str:
