@@ -94,6 +94,8 @@ TEMPLATES = [
                 "runfix_web.console.templatetags.console",
                 "runfix_web.console.templatetags.deliveries",
                 "runfix_web.console.templatetags.diagnoses",
+                "runfix_web.console.templatetags.figures",
+                "runfix_web.console.templatetags.seeds",
                 "runfix_web.console.templatetags.validations",
             ],
             "context_processors": [

@@ -8,6 +8,8 @@ from django.shortcuts import get_object_or_404, render
 from jobs.models import Attempt
 from projects.models import Snapshot
 from runfix_web.console import files
+from runfix_web.console.notebook_preview import read_notebook
+from runfix_web.console.table_preview import read_table
 
 MOST_ENTRIES = 1000
 
@@ -38,9 +40,12 @@ def artifact(request: HttpRequest, attempt_id: int) -> HttpResponseBase:
     path = files.locate(attempt.tree, relative)
     if not path.is_file():
         raise Http404
-    return _file(
-        request, path, {"run": attempt.run, "project": attempt.run.project, "path": PurePosixPath(relative)}
-    )
+    context = {"run": attempt.run, "project": attempt.run.project, "path": PurePosixPath(relative)}
+    if "as" not in request.GET:
+        previews = {"table": read_table(path), "notebook": read_notebook(path)}
+        if any(previews.values()):
+            return render(request, "files/file.html", {**context, **previews, "size": path.stat().st_size})
+    return _file(request, path, context)
 
 
 def _file(request: HttpRequest, path: Path, context: dict[str, object]) -> HttpResponseBase:
@@ -49,4 +54,5 @@ def _file(request: HttpRequest, path: Path, context: dict[str, object]) -> HttpR
             return files.attachment(path, path.name)
         case "image":
             return files.preview(path)
-    return render(request, "files/file.html", {**context, "content": files.read_content(path)})
+    content = files.read_content(path)
+    return render(request, "files/file.html", {**context, "content": content, "size": content.size})

@@ -1,0 +1,28 @@
+from tests.jobs.driving import run_through, settle, start
+from tests.repos import make_repo
+
+ECHO = "import sys\nprint('test accuracy:', sys.argv[1])\nprint('test loss: 0.375')\n"
+
+
+def test_what_differs_comes_first_and_the_rest_is_folded(console, paper):
+    make_repo(paper, {"train.py": ECHO})
+    first = run_through(paper, command="python train.py 0.5", targets=["test_accuracy=0.5"])
+    second = run_through(paper, command="python train.py 0.75 '<b>'", targets=["test_accuracy=0.5"])
+    assert f"/compare/?a={first.pk}" in console.get(f"/runs/{first.pk}/").text
+    for query in (f"a={second.pk}&b={first.pk}", f"a={second.pk}", f"project={first.project_id}"):
+        response = console.get(f"/compare/?{query}")
+        assert [side.run for side in response.context["sides"]] == [second, first]
+    assert [section.title for section in response.context["differing"]] == ["Verdict", "Metrics", "Command"]
+    differing, equal = response.text.split("What is the same")
+    assert "0.75" in differing
+    assert "0.375" not in differing
+    assert "0.375" in equal
+    assert "<b>" not in response.text
+
+
+def test_too_few_runs_and_unknown_runs(console, paper):
+    assert "It takes two runs" in console.get("/compare/").text
+    waiting = settle(start(paper))
+    assert "It takes two runs" in console.get(f"/compare/?a={waiting.pk}").text
+    assert "Nothing that is compared" in console.get(f"/compare/?a={waiting.pk}&b={waiting.pk}").text
+    assert {console.get(f"/compare/?a={each}").status_code for each in ("99999", "x", "9" * 30)} == {404}
