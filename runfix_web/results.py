@@ -59,6 +59,7 @@ def run_result(run: Run) -> Json:
         why_not_higher=verdict.why_not_higher if verdict else run.activity,
         comparisons=assessment.comparisons if assessment else list(map(_unjudged, run.request.targets)),
         next_steps=_next_steps(run),
+        seeds=assessment.seeds if assessment else None,
         cause=cause_of(run),
         levels=levels_of(run) if run.workflow == "validate" else [],
         repairs=run.plan.repairs if run.plan else [],
@@ -96,7 +97,9 @@ def _attempt(attempt: Attempt) -> Json:
     cause, repaired = _cause(attempt), attempt.plan.repairs[-1:] if attempt.number > 1 else []
     return {
         "number": attempt.number,
-        "repair": repaired[0].summary if repaired else None,
+        "repair": repaired[0].summary if repaired and not attempt.repeat else None,
+        "repeat": attempt.repeat,
+        "seed": attempt.seed,
         "cause": cause.model_dump(include={"kind", "statement"}) if cause else None,
         "undone": attempt.undone,
     }

@@ -86,8 +86,8 @@ class Run(models.Model):
 
     @property
     def judged_attempt(self) -> "Attempt | None":
-        """The last one whose repair was not undone."""
-        return self.attempts.filter(undone=False).select_related("command").last()
+        """The last one whose repair was not undone. With several seeds, the first of them."""
+        return self.attempts.filter(undone=False, repeat=False).select_related("command").last()
 
     def change(self, **values: object) -> None:
         """Write these attributes alone, since other processes write the rest."""
@@ -170,6 +170,9 @@ class Attempt(models.Model):
     undone = models.BooleanField(default=False)
     """Its newest repair did not move the failure."""
     worked = models.BooleanField(default=False)
+    repeat = models.BooleanField(default=False)
+    """A further seed of the plan that worked, and no try at a repair."""
+    seed = models.BigIntegerField(null=True)
     assessment_json = models.TextField(default="null")
     assessed_for = models.CharField(max_length=16, blank=True)
     """A digest of the targets and pointings that the assessment answers."""

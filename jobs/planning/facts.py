@@ -95,6 +95,19 @@ class Repair(Data):
     """The name of the function that proposed it; empty for a person's."""
 
 
+class Seeding(Data):
+    """How the command takes its seed. The first run is always the command as it stands."""
+
+    way: Literal["argument", "variable", "config", "none"]
+    name: str = ""
+    position: int | None = None
+    """Where in the command the seed's value is, if it is not simply added."""
+    first: int | None = None
+    """The first run's seed, if it is known."""
+    others: list[int | None] = []
+    evidence: list[Evidence]
+
+
 class Plan(Data):
     wishes: Wishes = Wishes()
     """What `environment` was planned from, repairs included."""
@@ -115,6 +128,7 @@ class Plan(Data):
     """What was changed to make it run, oldest first."""
     remembered_from: int | None = None
     """The earlier run in which this plan worked."""
+    seeding: Seeding | None = None
     cut_down: str | None = None
     warnings: list[Evidence] = []
 

@@ -4,7 +4,7 @@ import math
 
 from audit.errors import UserError
 from jobs.execution.sandboxes import choose_sandbox
-from jobs.planning.facts import Request
+from jobs.planning.facts import MOST_SEEDS, Request
 from jobs.planning.typed import read_typed
 from jobs.verdict.completion import compile_completion_regex
 from jobs.verdict.targets import parse_target
@@ -22,6 +22,8 @@ def check_request(request: Request) -> None:
     for line in [*(request.prepare or []), *([] if request.command is None else [request.command])]:
         read_typed(line)
     check_timeout(request.timeout)
+    if not 1 <= request.seeds <= MOST_SEEDS:
+        raise UserError("bad_seeds", f"A run takes from 1 to {MOST_SEEDS} seeds. Give a number between them.")
     if request.completion_regex is not None:
         compile_completion_regex(request.completion_regex)
     choose_sandbox(request.sandbox)

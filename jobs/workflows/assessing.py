@@ -8,6 +8,7 @@ from django.db import transaction
 from audit.chain import evidence_file
 from audit.evidence import EvidenceFile
 from jobs.engine.journal import Journal
+from jobs.engine.pooling import pool_seeds
 from jobs.engine.standing import publish
 from jobs.engine.trail import note
 from jobs.engine.waking import lock
@@ -48,6 +49,7 @@ def assess_attempt(
         attempt.command, attempt.assessment, attempt.changes = command, assessment, changes
         attempt.assessed_for = asked
         attempt.save()
+        pool_seeds(journal.run)
         compared = [
             each.model_dump(include={"claim", "observed", "status"}) for each in assessment.comparisons
         ]

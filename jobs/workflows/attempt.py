@@ -44,8 +44,12 @@ class Setback:
 
 def try_plan(journal: Journal, number: int, plan: Plan, answers: Symptom | None) -> Setback | None:
     """None if it worked. `answers` is what the plan's newest repair is meant to cure."""
+    return carry_out(journal, open_attempt(journal, number, plan, answers))
+
+
+def carry_out(journal: Journal, attempt: Attempt) -> Setback | None:
+    plan = attempt.plan
     assert plan.command
-    attempt = open_attempt(journal, number, plan, answers)
     environment = provide_environment(journal, attempt)
     if isinstance(environment, Command):
         return _setback(journal, attempt, "environment", environment, None)
@@ -56,7 +60,7 @@ def try_plan(journal: Journal, number: int, plan: Plan, answers: Symptom | None)
     command = _experiment(journal, attempt, plan.command)
     assessment, ending = attempt.assessment, command.ending
     assert assessment and ending
-    survived_trial = journal.run.request.trial and ending.how == "timed_out"
+    survived_trial = journal.run.request.trial and not attempt.repeat and ending.how == "timed_out"
     hid_an_error = assessment.outcome == "process_exited" and assessment.swallowed_error
     if (hid_an_error or not succeeded(ending)) and not survived_trial:
         return _setback(journal, attempt, "experiment", command, plan.command)

@@ -7,6 +7,7 @@ from jobs.environments.facts import EnvironmentPlan
 from jobs.facts import Action, Statement
 from jobs.models import Run
 from jobs.planning.facts import Permission, Plan, PlannedCommand, Repair
+from jobs.planning.seeding import seeded
 from projects.wording import count, duration
 
 
@@ -18,6 +19,7 @@ def whole_plan(run: Run, plan: Plan) -> Action:
         *_doubts(plan),
         _installs(plan.environment) if plan.installs else _installs_nothing(plan.environment),
         _runs(plan),
+        *_seeds(plan),
         _writes(run, plan),
         *(_shown(repair) for repair in patched if "write" in grants and not repair.changes_science),
         *(_repairs(grants) if run.workflow != "validate" else []),
@@ -45,6 +47,12 @@ def grantable(run: Run, plan: Plan) -> list[Permission]:
 def patch(run: Run, plan: Plan, repair: Repair) -> Action:
     action = _action(run, plan, "Patch the private clone", ["write"], [_shown(repair)], None)
     return action.model_copy(update={"own_card": repair.changes_science or run.request.review_patches})
+
+
+def seed_patches(run: Run, plan: Plan, patches: list[Repair]) -> Action:
+    statements = [Statement(heading="Patch", text=each.summary, diff=each.diff) for each in patches]
+    action = _action(run, plan, "Set the seed in each private clone", ["write"], statements, None)
+    return action.model_copy(update={"own_card": run.request.review_patches})
 
 
 def install(run: Run, plan: Plan) -> Action:
@@ -159,6 +167,20 @@ def _runs(plan: Plan) -> Statement:
     which = "These commands, in order, each" if plan.prepare else "This command,"
     text = f"{which} for at most {duration(plan.timeout)}."
     return Statement(heading="Run", text=text, items=[_with_folder(step) for step in steps])
+
+
+def _seeds(plan: Plan) -> list[Statement]:
+    seeding, command = plan.seeding, plan.command
+    if not (seeding and command):
+        return []
+    lines = [_with_folder(seeded(command, seeding, seed)) for seed in seeding.others]
+    if seeding.way == "config":
+        lines = [
+            f"{line}  # {seeding.name} = {seed}" for line, seed in zip(lines, seeding.others, strict=True)
+        ]
+    said = " ".join(each.text for each in seeding.evidence)
+    text = f"Once that works, {count(len(lines), 'more run')}, each in a fresh clone. {said}"
+    return [Statement(heading="Seeds", text=text, items=lines, warning=seeding.way == "none")]
 
 
 def _with_folder(command: PlannedCommand) -> str:

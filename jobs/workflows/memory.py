@@ -18,8 +18,8 @@ def remembered_plan(run: Run, fresh: Plan) -> Plan | None:
     """For the same tree, the whole plan that worked. For another commit, its environment."""
     assert run.snapshot
     related = Q(run__project=run.project) | Q(run__snapshot__fingerprint=run.snapshot.fingerprint)
-    worked = Attempt.objects.filter(related, worked=True).select_related("run__snapshot").order_by("-pk")
-    for attempt in worked[:_LOOKED_AT]:
+    worked = Attempt.objects.filter(related, worked=True, repeat=False).select_related("run__snapshot")
+    for attempt in worked.order_by("-pk")[:_LOOKED_AT]:
         earlier, plan = attempt.run, attempt.plan
         assert earlier.snapshot
         if earlier.request.environment != run.request.environment or not plan.repairs:

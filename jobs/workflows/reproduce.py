@@ -12,6 +12,7 @@ from jobs.workflows.diagnose import case_for
 from jobs.workflows.memory import remembered_plan
 from jobs.workflows.repair_loop import run_until_done
 from jobs.workflows.scan import read_source
+from jobs.workflows.seeds import run_other_seeds, with_seeding
 from projects.models import Snapshot, home
 
 
@@ -28,6 +29,7 @@ def reproduce(journal: Journal) -> None:
         raise Stop("plan_only", "Only a plan was asked for, so nothing was run.")
     permit(journal, "permit/plan", cards.whole_plan(run, plan))
     run_until_done(journal, plan)
+    run_other_seeds(journal)
 
 
 def _plan(journal: Journal, snapshot: Snapshot) -> Plan:
@@ -38,4 +40,4 @@ def _plan(journal: Journal, snapshot: Snapshot) -> Plan:
     if remembered := remembered_plan(run, plan):
         plan = remembered
     situation = Situation(plan, case_for(run, plan, plan.command), home(), step=plan.command)
-    return foresee(situation, may_patch="write" in cards.grantable(run, plan))
+    return with_seeding(run, foresee(situation, may_patch="write" in cards.grantable(run, plan)))

@@ -43,6 +43,7 @@ def reproduce(
     prepare: Annotated[list[str] | None, _run("LINE", "A command to run first. Repeatable.")] = None,
     import_path: Annotated[list[str] | None, _run("DIR", "A folder to import from. Repeatable.")] = None,
     completion_regex: Annotated[str | None, _run("REGEX", "What the log says at a proper end.")] = None,
+    seeds: Annotated[int, _run("N", "Run with N seeds, and judge their mean.")] = 1,
     timeout: Annotated[float | None, _run("SECONDS", "The limit for each command; 4 hours if unset.")] = None,
     sandbox: Annotated[str | None, _run("NAME", "bubblewrap or none; the best that works if unset.")] = None,
     python: Annotated[str | None, _environment("EXE", "Use this interpreter as it is.")] = None,
@@ -90,6 +91,7 @@ def reproduce(
         network=network,
         plan_only=plan_only,
         trial=trial,
+        seeds=seeds,
         allow=allowed(execution=execution, install=install, write=write, network=network),
     )
     return outcome(attend(actor, reproductions.reproduce(actor, source, request), context.obj, quiet))

@@ -27,6 +27,9 @@ class PlanForm(forms.Form):
     completion_regex = text_field(
         "Completion pattern", "none", "A regular expression that the log shows at the end."
     )
+    seeds = forms.IntegerField(
+        label="Seeds", required=False, help_text="With more than one, the mean of the runs is judged."
+    )
     python = text_field("Python version", "worked out")
     interpreter = text_field("Or an interpreter", "/path/to/python", "Used as it is: nothing is installed.")
     cutoff = forms.DateField(
@@ -55,6 +58,8 @@ class PlanForm(forms.Form):
     def revised(self) -> Request:
         changes = {name: self.cleaned_data[name] for name in self.changed_data}
         changes = {name: None if value == "" else value for name, value in changes.items()}
+        if changes.get("seeds", 1) is None:
+            changes["seeds"] = 1
         if "timeout" in changes:
             changes["timeout"] = DEFAULT_TIMEOUT if changes["timeout"] is None else changes["timeout"] * 60
         wishes = {name: changes.pop(name) for name in Wishes.model_fields if name in changes}

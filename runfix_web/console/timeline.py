@@ -15,6 +15,12 @@ class Turn:
     commands: list[Command]
 
     @property
+    def title(self) -> str:
+        if not self.attempt.repeat:
+            return str(self.attempt)
+        return "Repeat" if self.attempt.seed is None else f"Seed {self.attempt.seed}"
+
+    @property
     def status(self) -> Status:
         if self.attempt.worked:
             return Status("good", "ran without failing")
@@ -31,11 +37,16 @@ def deviations(attempt: Attempt) -> list[Evidence]:
     return [*planned, *(each for each in built if each not in planned)]
 
 
+def _newest_repair(attempt: Attempt) -> Repair | None:
+    repairs = attempt.plan.repairs
+    return repairs[-1] if attempt.number > 1 and repairs and not attempt.repeat else None
+
+
 def timeline(run: Run, commands: list[Command]) -> list[Turn]:
     return [
         Turn(
             attempt,
-            attempt.plan.repairs[-1] if attempt.number > 1 and attempt.plan.repairs else None,
+            _newest_repair(attempt),
             [command for command in commands if command.attempt_number == attempt.number],
         )
         for attempt in run.attempts.select_related("diagnosis")

@@ -9,6 +9,7 @@ from runfix_web.cli.output import plain
 from runfix_web.cli.views.approvals import card_view
 from runfix_web.cli.views.parts import Result, blocks, copyable, facts, mark, moment, sourced, table, words
 from runfix_web.cli.views.scans import command_line
+from runfix_web.cli.views.seeds import seeds_view
 
 
 def run_view(run: Result) -> RenderableType:
@@ -25,6 +26,7 @@ def run_view(run: Result) -> RenderableType:
         title,
         _ladder(run["verdict"]),
         _comparisons(compared, run["why_not_higher"] or "") if compared else None,
+        seeds_view(run["seeds"]) if run["seeds"] else None,
         facts(_reasons(run) | plan),
         *map(_next_step, run["next_steps"]),
         card_view(run["approval"]) if run["approval"] else None,
@@ -118,6 +120,7 @@ def _plan(plan: Result) -> dict[str, list[Text]]:
         "Packages": [plain(packages + era)] if packages else [],
         "Prepare": [plain(command_line(step)) for step in plan["prepare"]],
         "Command": [plain(command_line(plan["command"]))] if plan["command"] else [],
+        "Seeds": [sourced(each["text"], each["at"]) for each in (plan["seeding"] or {}).get("evidence", [])],
         "Sandbox": [plain(plan["sandbox"])],
         "Warnings": [sourced(each["text"], each["at"]) for each in warnings],
     }
