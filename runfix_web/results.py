@@ -16,6 +16,7 @@ from jobs.models import Approval, Attempt, Command, Diagnosis, Run
 from jobs.operations.next_steps import offered_steps
 from jobs.verdict.facts import Comparison
 from jobs.workflows.levels import levels_of
+from jobs.workflows.repeating import likeness
 from projects.models import Project, Snapshot
 from projects.scan.facts import Scan
 
@@ -32,8 +33,8 @@ def scan_result(run: Run, snapshot: Snapshot) -> Json:
         uncommitted=snapshot.state.uncommitted,
         commands=[command for command in scan.commands if command.kind == "run"],
         other_commands=[command for command in scan.commands if command.kind != "run"],
-        claims=[],
-        **scan.model_dump(exclude={"commands", "files"}),
+        claims=[{**claim.model_dump(), "target": claim.target} for claim in scan.claims],
+        **scan.model_dump(exclude={"claims", "commands", "files"}),
     )
 
 
@@ -75,6 +76,7 @@ def run_result(run: Run) -> Json:
         folder=attempt.tree if attempt else None,
         files=attempt.changes if attempt else [],
         provenance=attempt.provenance if attempt else None,
+        capsule=likeness(run),
     )
 
 

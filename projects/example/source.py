@@ -9,8 +9,6 @@ from projects.home import Home
 from projects.sources.files import remove_tree
 from projects.sources.git import checked, git
 
-EXAMPLE_TARGET = "test_accuracy=95.35%"
-
 _FILES = Path(__file__).with_name("repository")
 _AUTHOR = ("-c", "user.name=RunFix", "-c", "user.email=runfix@localhost")
 

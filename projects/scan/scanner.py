@@ -5,6 +5,7 @@ from pathlib import Path
 
 from audit.errors import UserError
 from projects.data import Evidence
+from projects.scan.claims.reading import read_claims
 from projects.scan.code.cache import read_sources
 from projects.scan.configs import read_configs
 from projects.scan.data import absent_submodules, data_paths, lfs_pointers
@@ -35,9 +36,13 @@ def scan_repository(root: Path, cache: Path | None = None) -> Scan:
     manifests = find_manifests(tree, readme, commands)
     configs, configured_data = read_configs(tree)
     pointers = lfs_pointers(tree)
+    commands = [*commands, *further_commands(tree, readme, commands, files, programs)]
+    claims, baselines = read_claims(tree, readme, commands) if readme else ([], [])
     scan = Scan(
+        claims=claims,
+        baselines=baselines,
         readme=readme,
-        commands=[*commands, *further_commands(tree, readme, commands, files, programs)],
+        commands=commands,
         programs=programs,
         entrypoints=find_entrypoints(tree, files, readme, started),
         configs=configs,

@@ -12,6 +12,7 @@ def scan_view(scan: Result) -> RenderableType:
     packages = dict.fromkeys(each["distribution"] or each["module"] for each in scan["packages"])
     found = {
         "Commands": [sourced(command_line(each), each["at"]) for each in scan["commands"]],
+        "Claims": [sourced(_claim_line(each), each["at"]) for each in scan["claims"]],
         "Entry points": [plain(each["path"]) for each in scan["entrypoints"]],
         "Manifests": [plain(each["path"]) for each in scan["manifests"]],
         "Imports": [plain(", ".join(packages))] if packages else [],
@@ -20,6 +21,12 @@ def scan_view(scan: Result) -> RenderableType:
         "Warnings": [sourced(each["text"], each["at"]) for each in scan["warnings"]],
     }
     return blocks(Text.assemble(plain(scan["project"]["name"], "bold"), " ", (commit, "dim")), facts(found))
+
+
+def _claim_line(claim: Result) -> str:
+    subject = f" ({claim['subject']})" if claim["subject"] else ""
+    command = f" by {command_line(claim['command'])}" if claim["command"] else ""
+    return f"{claim['target']}{subject}{command}"
 
 
 def command_line(command: Result) -> str:

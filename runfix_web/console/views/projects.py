@@ -1,13 +1,11 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from jobs.models import MetricRule, Run
 from jobs.operations.projects import remove_unread, scan, scan_example, scan_upload
 from jobs.operations.reproductions import reproduce_project
 from jobs.planning.facts import Request
-from projects.example.source import EXAMPLE_TARGET
 from projects.models import Project
 from runfix_web.console import listing
 from runfix_web.console.asking import Context, actor_of, errors_as_messages, errors_beside, live_page, page_of
@@ -36,8 +34,7 @@ def add(request: HttpRequest) -> HttpResponse:
 @require_POST
 def add_example(request: HttpRequest) -> HttpResponse:
     with errors_as_messages(request):
-        project_id = scan_example(actor_of(request)).project_id
-        return redirect(reverse("project", args=[project_id], query={"targets": EXAMPLE_TARGET}))
+        return redirect("project", scan_example(actor_of(request)).project_id)
     return redirect("home")
 
 

@@ -1,0 +1,1 @@
+"""The results that a README gives, and whose they are."""
