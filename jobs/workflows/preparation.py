@@ -8,6 +8,7 @@ from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
 from jobs.engine.supervised import succeeded, supervise
 from jobs.models import Attempt, Command
+from jobs.planning.cuts import CONFIG_SUFFIXES
 from jobs.planning.facts import PlannedCommand
 from jobs.planning.typed import CHOSEN
 from jobs.repair.start.arranging import arrange
@@ -16,7 +17,7 @@ from jobs.workflows.launching import job_for
 from projects.scan.facts import Scan
 from projects.sources.clones import departures_from
 from projects.sources.files import remove_tree
-from projects.sources.names import is_output
+from projects.sources.names import CODE_SUFFIXES, is_output
 
 
 def prepare(journal: Journal, attempt: Attempt) -> tuple[Command, PlannedCommand] | None:
@@ -36,10 +37,15 @@ def prepare(journal: Journal, attempt: Attempt) -> tuple[Command, PlannedCommand
     assert attempt.provenance
     linked = tuple(f"{link.path}/" for link in snapshot.state.links)
     changed = {path for path, _ in before.items() ^ after.items()}
-    edited = sorted(path for path in changed if not (is_output(path) or f"{path}/".startswith(linked)))
+    edited = sorted(path for path in changed if not (_is_product(path) or f"{path}/".startswith(linked)))
     attempt.provenance = attempt.provenance.model_copy(update={"edited_by_preparation": edited})
     attempt.save(update_fields=["provenance_json"])
     return None
+
+
+def _is_product(path: str) -> bool:
+    """A step may well make a committed checkpoint or result again."""
+    return is_output(path) and not path.lower().endswith((*CODE_SUFFIXES, *CONFIG_SUFFIXES))
 
 
 def _is_documented(step: PlannedCommand, scan: Scan) -> bool:
