@@ -21,6 +21,7 @@ _OTHER_SEED = re.compile(r"(?!(?:n|nb|no|num|max|use|set|fix|fixed)_)\w+_seed|se
 _READS_VARIABLE = re.compile(r"""(?:environ\.get\(|environ\[|getenv\()\s*["'](\w+)["'](?!\]\s*=[^=])""")
 _SHELL_DEFAULT = re.compile(r"\$\{([A-Za-z_]\w*):?[-=]")
 _SHELL_POSITION = re.compile(r"""([\w-]+)[= ]["']?\$\{?([1-9])""")
+_SHIFTS = re.compile(r"\bshift\b")
 _PASSES_ARGUMENTS = re.compile(r"\$\{?[@*]")
 _HYDRA_CONFIG = re.compile(r"""config_(?:name|path)\s*=\s*["']([^"']+)["']""")
 _FIXED_SEED = re.compile(
@@ -84,7 +85,7 @@ def seeded(command: PlannedCommand, seeding: Seeding, seed: int | None) -> Plann
 def reseeded_config(content: bytes, seeding: Seeding, seed: int | None) -> bytes:
     """Unchanged if the setting is not on the line that the evidence names."""
     at, lines = seeding.evidence[0].at, content.split(b"\n")
-    assert at and at.line
+    assert at and at.line and seeding.first is not None and seed is not None
     key = re.escape(seeding.name.rpartition(".")[2].encode())
     setting = re.compile(rb"""(\b%s["']?\s*[:=]\s*)%d\b""" % (key, seeding.first))
     lines[at.line - 1] = setting.sub(rb"\g<1>%d" % seed, lines[at.line - 1], count=1)
@@ -133,12 +134,15 @@ def _declared_flag(program: _Program) -> Iterator[Seeding]:
 
 
 def _shell_position(program: _Program) -> Iterator[Seeding]:
+    if any(program.find(_SHIFTS, program.shell)):
+        return  # the numbers no longer count the command's arguments
     argv = program.command.argv
     script = next((place for place, word in enumerate(argv) if word.endswith(SHELL_SUFFIXES)), len(argv))
     for found, at in program.find(_SHELL_POSITION, program.shell):
-        if (place := script + int(found[2])) <= len(argv):
+        place = script + int(found[2])
+        first = _whole("".join(argv[place : place + 1]))
+        if place == len(argv) or first is not None:
             said = [Evidence(text=f"The script takes its seed as argument {found[2]}.", at=at)]
-            first = _whole("".join(argv[place : place + 1]))
             yield Seeding(way="argument", name=found[1], position=place, first=first, evidence=said)
 
 

@@ -161,12 +161,11 @@ def _spread(name: str, values: list[SeedValue]) -> Spread:
 
 def _notes(samples: Sequence[Sample], spreads: list[Spread], varied: bool) -> list[str]:
     notes = [] if varied else ["No way to set the seed was found, so the same command was repeated."]
-    for spread in spreads:
-        if spread.identical and len(spread.values) == len(samples):
-            notes.append(
-                f"All {len(samples)} runs are identical in {spread.name}: the seed is fixed or ignored, "
-                "or nothing is random. They show no more than one run does."
-            )
+    if spreads and all(each.identical and len(each.values) == len(samples) for each in spreads):
+        notes.append(
+            f"All {len(samples)} runs gave identical values: the seed is fixed or ignored, "
+            "or nothing is random. They show no more than one run does."
+        )
     if failed := [each.run.label for each in samples if each.run.state == "failed"]:
         notes.append(f"{len(failed)} of {len(samples)} runs did not complete: {', '.join(failed)}.")
     return notes

@@ -56,6 +56,7 @@ def test_the_second_run_gets_another_seed(seeding_of, files, line, second):
         (parser("'--num_seed'", "'--seeds'", "'--seed', action='store_true'"), "python train.py"),
         ({"train.py": "import os\nos.environ['SEED'] = '1'\n# os.getenv('SEED')\n"}, "python train.py"),
         (FLAG | {"go.sh": "python train.py\n"}, "bash go.sh"),
+        (FLAG | {"go.sh": "case $1 in\n-s) seed=$2; shift;;\nesac\npython train.py\n"}, "bash go.sh -e 9"),
         ({"train.py": "", "config.yaml": "seed: 1\n"}, "python train.py"),
     ],
 )
