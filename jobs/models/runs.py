@@ -198,3 +198,8 @@ class Attempt(models.Model):
     @property
     def tree(self) -> Path:
         return self.folder / "tree"
+
+    @property
+    def earlier(self) -> Path:
+        """Copies of the tree's result-like files, from just before the experiment."""
+        return self.folder / "earlier"

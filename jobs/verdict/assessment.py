@@ -8,11 +8,12 @@ from jobs.verdict.comparison import compare, unfinished
 from jobs.verdict.completion import Signs, output_file
 from jobs.verdict.curves import Tracer
 from jobs.verdict.facts import Assessment, Comparison, Outcome, Pointing
+from jobs.verdict.files.results import read_results, with_curves
+from jobs.verdict.files.sources import finals_across, joined
 from jobs.verdict.ledger import Ledger
 from jobs.verdict.lines import looks_binary, message_of, read_lines
 from jobs.verdict.pointing import pointed_at
 from jobs.verdict.readings import Interpreter, Reading
-from jobs.verdict.selection import finals
 from jobs.verdict.skimming import Skimmer
 from jobs.verdict.targets import Target, parse_target, vocabulary_for
 from projects.scan.vocabulary import Vocabulary
@@ -27,13 +28,18 @@ def assess(
     targets: list[str],
     completion_regex: str | None = None,
     pointings: Sequence[Pointing] = (),
+    earlier: Path | None = None,
 ) -> Assessment:
-    """`changes` are the files that the run made or changed under `root`."""
+    """`changes` are the files that the run made or changed under `root`; `earlier` has them as they were."""
     wanted = [parse_target(text) for text in targets]
     signs, tracer = Signs(completion_regex), Tracer()
-    readings = _read_log(log, vocabulary_for(wanted), signs, tracer) if log.is_file() else []
-    observations = [reading.observation() for reading in finals(readings)]
-    completion = signs.completion or (observations[-1].at if observations else None)
+    vocabulary = vocabulary_for(wanted)
+    from_files, file_curves = read_results(root, changes, earlier, vocabulary)
+    readings = joined(_read_log(log, vocabulary, signs, tracer) if log.is_file() else [], from_files)
+    observations = [reading.observation() for reading in finals_across(readings)]
+    # A tracker's steps are on disk long before the end, so they don't outweigh an error.
+    telling = [each for each in observations if not (signs.error and each.at.file and each.step is not None)]
+    completion = signs.completion or (telling[-1].at if telling else None)
     if completion is None and signs.error is None:
         completion = output_file(root, changes)
     exited_cleanly = ending.how == "exited" and ending.exit_code == 0
@@ -46,7 +52,7 @@ def assess(
         swallowed_error=signs.error if exited_cleanly else None,
         binary_output=log.is_file() and looks_binary(log),
         finals=observations,
-        curves=tracer.curves(),
+        curves=with_curves(tracer.curves(), file_curves),
         comparisons=comparisons if exited_cleanly else list(map(unfinished, comparisons)),
     )
 

@@ -4,9 +4,10 @@ import math
 import re
 
 from jobs.verdict.facts import Comparison, Spot
+from jobs.verdict.files.sources import select_across
 from jobs.verdict.places import names_for, within
 from jobs.verdict.readings import UNNAMED, Reading, Standing
-from jobs.verdict.selection import finals, of_metric, select
+from jobs.verdict.selection import finals, of_metric
 from jobs.verdict.targets import Target
 from jobs.verdict.tolerance import on_scale_of, tolerance_for
 
@@ -22,7 +23,7 @@ def compare(
     if not chosen:
         return _missing(target, readings)
     last = chosen[-1]
-    if error and last.standing <= Standing.STEP and (error.line or 0) > last.line:
+    if error and last.standing <= Standing.STEP and (last.file or (error.line or 0) > last.line):
         return Comparison(
             claim=target.text,
             status="missing",
@@ -45,7 +46,7 @@ def unfinished(comparison: Comparison) -> Comparison:
 
 
 def _select_at(place: str, target: Target, readings: list[Reading]) -> list[Reading]:
-    return select(target.meaning, within(place, of_metric(target.meaning, readings)))
+    return select_across(target.meaning, within(place, of_metric(target.meaning, readings)))
 
 
 def _judge(target: Target, reading: Reading) -> Comparison:
@@ -151,7 +152,8 @@ def _difference(target: Target, reading: Reading) -> str:
 
 
 def _cite(reading: Reading) -> str:
-    return f"{reading.label} = {_show(reading.number.value, reading.number.percent)} (line {reading.line})"
+    where = f"{reading.file}:{reading.line}" if reading.file else f"line {reading.line}"
+    return f"{reading.label} = {_show(reading.number.value, reading.number.percent)} ({where})"
 
 
 def _cite_with_title(reading: Reading) -> str:

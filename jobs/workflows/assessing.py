@@ -41,6 +41,7 @@ def assess_attempt(
         request.targets,
         request.completion_regex,
         request.pointings,
+        attempt.earlier,
     )
     evidence = _hashed(attempt, changes)
 

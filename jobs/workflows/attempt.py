@@ -13,6 +13,7 @@ from jobs.models import Attempt, Command
 from jobs.planning.facts import Plan, PlannedCommand
 from jobs.repair.facts import Phase
 from jobs.repair.progress import Symptom, symptom_of
+from jobs.verdict.files.earlier import keep_earlier
 from jobs.workflows import cards
 from jobs.workflows.assessing import assess_attempt
 from jobs.workflows.cloning import clone_for
@@ -20,7 +21,6 @@ from jobs.workflows.diagnose import explain
 from jobs.workflows.environment import provide_environment
 from jobs.workflows.launching import job_for
 from jobs.workflows.preparation import prepare
-from projects.sources.clones import list_files
 from projects.wording import duration
 
 
@@ -91,7 +91,9 @@ def open_attempt(journal: Journal, number: int, plan: Plan, answers: Symptom | N
 def _experiment(journal: Journal, attempt: Attempt, planned: PlannedCommand) -> Command:
     name = f"attempt/{attempt.number}"
     permit(journal, f"{name}/permit", cards.execute(journal.run, attempt.plan))
-    before = journal.step(f"{name}/files", dict[str, list[int]], lambda: list_files(attempt.tree))
+    before = journal.step(
+        f"{name}/files", dict[str, list[int]], lambda: keep_earlier(attempt.tree, attempt.earlier)
+    )
     job = job_for(attempt, attempt.plan, planned, Command.Kind.EXPERIMENT, "The experiment")
     row = Attempt.objects.filter(pk=attempt.pk)
     command, _ = supervise(journal, f"{name}/run", job, lambda started: row.update(command=started))

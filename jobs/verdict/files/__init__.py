@@ -1,0 +1,1 @@
+"""Results in the files that a run made or changed."""
