@@ -25,9 +25,10 @@ _HEADINGS = (
     "Commit",
     "Claim",
     "Observed",
+    "Seeds",
     "Result",
     "Level",
-    "Why no higher",
+    "Why not higher",
     "Repairs",
     "Repairs that can change the science",
     "Who",
@@ -50,6 +51,12 @@ class Paper:
         if self.attempt and self.attempt.assessment and self.attempt.assessment.comparisons:
             return [(each.claim, each) for each in self.attempt.assessment.comparisons]
         return [(target, None) for target in self.run.request.targets] if self.run else []
+
+    @property
+    def seeds(self) -> int | None:
+        """How many runs the observed values are the mean of."""
+        study = self.attempt.assessment.seeds if self.attempt and self.attempt.assessment else None
+        return len(study.runs) if study else None
 
     @property
     def repairs(self) -> list[Repair]:
@@ -80,7 +87,7 @@ def ranked(order: str) -> QuerySet[Project]:
 def papers_of(projects: Iterable[Any]) -> list[Paper]:
     """For rows of `ranked`, in the same few queries however many there are."""
     rows = list(projects)
-    standing = Prefetch("attempts", Attempt.objects.filter(undone=False).defer("changes_json"))
+    standing = Prefetch("attempts", Attempt.objects.filter(undone=False, repeat=False).defer("changes_json"))
     runs = (
         Run.objects.select_related("requested_by")
         .prefetch_related(standing)
@@ -112,6 +119,7 @@ def _cells(paper: Paper, claim: str, comparison: Comparison | None) -> list[str]
         (provenance.commit if provenance else None) or "",
         claim,
         observed(comparison) if comparison else "",
+        str(paper.seeds or ""),
         wording.comparison_status(comparison).label if comparison else "",
         wording.level_title(run.level),
         (run.verdict.why_not_higher if run.verdict else None) or "",

@@ -7,7 +7,7 @@ from django.template.defaultfilters import filesizeformat
 
 from jobs.models import Attempt, Run
 from jobs.planning.facts import Plan
-from jobs.verdict.facts import Spot
+from jobs.verdict.facts import Assessment, Spot
 from runfix_web.console import wording
 from runfix_web.console.figures import observed, reading_name
 
@@ -26,6 +26,10 @@ Facts = dict[str, Fact]
 class Side:
     run: Run
     attempt: Attempt | None
+
+    @property
+    def assessment(self) -> Assessment | None:
+        return self.attempt.assessment if self.attempt else None
 
     @property
     def plan(self) -> Plan | None:
@@ -49,6 +53,10 @@ class Section:
     differing: list[Row]
     equal: list[Row]
 
+    @property
+    def literal(self) -> bool:
+        return self.title in ("Packages", "Command", "Source")
+
 
 def sections(sides: list[Side]) -> list[Section]:
     return [_section(title, [(side, read(side)) for side in sides]) for title, read in _TOPICS.items()]
@@ -65,22 +73,27 @@ def _stated(texts: dict[str, str | None]) -> Facts:
 
 
 def _verdict(side: Side) -> Facts:
-    run = side.run
-    facts = _stated(
-        {
-            "Level": run.level and wording.level_title(run.level),
-            "Why no higher": run.verdict.why_not_higher if run.verdict else None,
-        }
-    )
-    for each in side.attempt.assessment.comparisons if side.attempt and side.attempt.assessment else []:
+    run, assessment = side.run, side.assessment
+    study = assessment.seeds if assessment else None
+    claims: Facts = {}
+    for each in assessment.comparisons if assessment else []:
         said = filter(None, [wording.comparison_status(each).label, observed(each)])
-        facts[each.claim] = Fact(": ".join(said), each.observation.at if each.observation else None)
-    return facts
+        # A mean stands on no one line.
+        claims[each.claim] = Fact(
+            ": ".join(said), each.observation.at if each.observation and not study else None
+        )
+    closing = {
+        "Seeds": f"The mean of {len(study.runs)} runs is judged; the metrics are the first’s"
+        if study
+        else None,
+        "Why not higher": run.verdict.why_not_higher if run.verdict else None,
+    }
+    return _stated({"Level": run.level and wording.level_title(run.level)}) | claims | _stated(closing)
 
 
 def _metrics(side: Side) -> Facts:
     facts: Facts = {}
-    for reading in side.attempt.assessment.finals if side.attempt and side.attempt.assessment else []:
+    for reading in side.assessment.finals if side.assessment else []:
         label = name = reading_name(reading)
         repeats = 1
         while label in facts:
@@ -114,7 +127,7 @@ def _command(side: Side) -> Facts:
     return _stated(
         {
             "Command": plan.command.line,
-            "Folder": "The repository’s root" if plan.command.cwd == "." else plan.command.cwd,
+            "Folder": plan.command.cwd,
             "Preparation": "\n".join(step.line for step in plan.prepare),
             "Import path": "\n".join(plan.import_path),
             "Linked data": "\n".join(

@@ -1,3 +1,4 @@
+from jobs.planning.facts import own_patch
 from tests.jobs.driving import run_through, settle, start
 from tests.repos import make_repo
 
@@ -18,6 +19,18 @@ def test_what_differs_comes_first_and_the_rest_is_folded(console, paper):
     assert "0.375" not in differing
     assert "0.375" in equal
     assert "<b>" not in response.text
+
+
+def test_patches_of_the_same_summary_are_told_apart_by_their_diffs(console, paper):
+    runs = [settle(start(paper)) for _ in range(2)]
+    for run, rate in zip(runs, (b"0.01", b"0.02"), strict=True):
+        diff = b"--- a/train.py\n+++ b/train.py\n@@ -1 +1 @@\n-rate = 1\n+rate = %s\n" % rate
+        run.attempts.all().delete()
+        run.change(plan=run.plan.repaired(own_patch(diff)))
+    response = console.get("/compare/")
+    assert [section.title for section in response.context["differing"]] == ["Patches and repairs"]
+    assert "rate = 0.01" in response.text
+    assert "rate = 0.02" in response.text
 
 
 def test_too_few_runs_and_unknown_runs(console, paper):
