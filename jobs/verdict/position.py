@@ -12,7 +12,9 @@ MARKER = re.compile(
         [\s:=#\[(|]{{0,24}}(?P<count>\d{{1,12}})(?:\.\d+)?(?![\d%])(?:\ ?(?:/|of)\ ?\d+)?[\])]?
     | 第\ ?(?P<ordinal>\d{{1,12}})\ ?个?(?:(?P<chinese_step>轮|步|次迭代)|折|次)
     | \[(?P<boosted>\d{{1,12}})\]\t
-    | \bafter\ (?P<elapsed>\d{{1,12}})\ (?:training\ )?(?:{_STEP})\b""",
+    | \bafter\ (?P<elapsed>\d{{1,12}})\ (?:training\ )?(?:{_STEP})\b
+    | (?:^|(?<=[\[(|,:])|(?<=[\]|,:]\ ))(?P<leading>\d{{1,12}})(?:st|nd|rd|-?th)?
+        \ (?P<unit>epoch|iter(?:ation)?)\b(?![\s:=]*\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
 PROGRESS = re.compile(
@@ -20,6 +22,7 @@ PROGRESS = re.compile(
         (?:\ \[[\d:<?]+,\ *[\d.?]+\ ?\w+/\w+)?
     | (?<![%\d]\ )\[\ *(?P<c>\d{1,12})\ ?/\ *(?P<d>\d{1,12})(?:\ \(\d+%\))?\]
     | ^\ *(?P<e>\d{1,12})/(?P<f>\d{1,12})(?=\ (?:\[[=>.]|━|-\ \d))
+        (?:\ \[[=>.]+\]?|\ ━+)?(?:(?:\ -)?\ \d+m?s\b)?
     | \bbatch[\ :]{1,3}(?P<g>\d{1,12})(?:\ ?/\ ?(?P<h>\d{1,12}))?
     | (?<!\d)(?P<i>\d{1,12})/\ *(?P<j>\d{1,12})\ batches""",
     re.IGNORECASE | re.VERBOSE,
@@ -41,12 +44,17 @@ class Position:
         return self.step if self.epoch is None else self.epoch
 
 
+def count_group(marker: re.Match[str]) -> str:
+    """Which group of a match of MARKER holds its number."""
+    return next(group for group in ("count", "ordinal", "elapsed", "boosted", "leading") if marker[group])
+
+
 @lru_cache(maxsize=64)
 def position_in(text: str) -> Position:
     epoch = step = part = None
     for marker in MARKER.finditer(text):
-        count = int(marker["count"] or marker["ordinal"] or marker["elapsed"] or marker["boosted"])
-        unit = (marker["step"] or "").lower()
+        count = int(marker[count_group(marker)])
+        unit = (marker["step"] or marker["unit"] or "").lower()
         if unit.endswith("s") and not unit.endswith("timesteps") and "global" not in unit:
             continue  # "epochs: 200" is a setting
         if unit in ("epoch", "ep") or marker["chinese_step"]:

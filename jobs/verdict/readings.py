@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 
 from jobs.verdict.context import Context
 from jobs.verdict.facts import Observation, Spot
@@ -104,12 +105,14 @@ class Interpreter:
         """Each mention of a metric, with what its label says and what the rest of the line says."""
         named: list[tuple[Mention, Name, Name]] = []
         previous = Name()
-        for mention in mentions:
-            name = self._read(mention.label)
+        names = [self._read(mention.label) for mention in mentions]
+        for mention, (name, following) in zip(mentions, pairwise([*names, Name()]), strict=True):
             about = self._read(PROGRESS.sub(" ", MARKER.sub(" ", mention.about)))
             if not name.metric:
                 name = self._borrow_metric(mention, name, about if about.metric else previous)
             if not name.metric:
+                if name.tags and "summary" in following.marks:
+                    previous = Name()  # in "a 1.0, b 2.0, mean 1.5", the mean is not a's
                 continue
             if not name.splits and not about.splits and "_" not in mention.label:
                 name = replace(name, splits=previous.splits[-1:])  # "Val loss: 0.3, acc: 0.9"

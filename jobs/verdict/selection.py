@@ -25,7 +25,7 @@ def select(wanted: Name, readings: list[Reading]) -> list[Reading]:
     for split in _splits_to_try(wanted, pool):
         chosen = _finalists([r for r in pool if r.split == split and _may_stand_for(wanted, r)])
         if chosen:
-            return _summary_of(chosen, pool) or chosen
+            return _summary_of(chosen, pool) or [*chosen, *_last_word(wanted, chosen, pool)]
     return []
 
 
@@ -129,6 +129,15 @@ def _summary_of(parts: list[Reading], pool: list[Reading]) -> list[Reading]:
         and r.line > parts[-1].line
         and (r.split is None or "cross_validated" in r.marks)
     ]
+
+
+def _last_word(wanted: Name, chosen: list[Reading], pool: list[Reading]) -> list[Reading]:
+    """A value called final that names no split is as good as the last test value before it."""
+    last = chosen[-1]
+    if wanted.split or last.split != "test" or last.standing >= Standing.FINAL:
+        return []
+    later = [r for r in pool if r.line > last.line and r.split is None and r.tags <= last.tags]
+    return [r for r in later if r.standing is Standing.FINAL]
 
 
 def _letters(tags: frozenset[str]) -> set[str]:

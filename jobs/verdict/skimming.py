@@ -11,12 +11,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from jobs.verdict.lines import message_of
-from jobs.verdict.position import MARKER, PROGRESS, position_in
+from jobs.verdict.position import MARKER, PROGRESS, count_group, position_in
 
 READ_WHOLE = 250_000
 """How many characters at the start of a log are never skimmed."""
 STRETCH = 250_000
-"""Each stretch of this many characters keeps its first and last turns, which also give curves their points."""
+"""Each stretch of this many characters keeps its first and last turns, so curves get points."""
 _MAX_FORM = 2000
 _MAX_COUNTERS = 5000
 
@@ -44,7 +44,7 @@ def _form_of(masked: bytes) -> _Form:
     text = masked.decode()
     counters, parts = [], []
     for marker in MARKER.finditer(text):
-        digits = next(group for group in ("count", "ordinal", "elapsed", "boosted") if marker[group])
+        digits = count_group(marker)
         if marker["part"] or (marker["ordinal"] and not marker["chinese_step"]):
             parts.append(slice(*marker.span(digits)))
         elif position_in(marker[0]).count is not None:

@@ -16,7 +16,7 @@ _Meaning = TypeVar("_Meaning")
 _KNOWLEDGE = table("metrics")
 _CHINESE = sorted((text for text in _KNOWLEDGE["rewrites"] if not text.isascii()), key=len, reverse=True)
 _KNOWN_CHINESE = re.compile("|".join(_CHINESE))
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]|[A-Z]{3})")
 _INITIAL_AT = re.compile(r"\b([rph])(?=@\d)")
 _INITIALS = {"r": "recall", "p": "precision", "h": "hits"}
 _WORD = re.compile(r"\d*\.\d+|\d+|[^\W\d_]+")

@@ -17,7 +17,8 @@ _VALUE = re.compile(
 _NOISE = re.compile(
     r"(?<!\S)\S{1,200}\.(?:pt|pth|ckpt|h5|hdf5|keras|pkl|bin|tar|npy|npz|json|csv|txt|log|ya?ml|png|py)\b"
     r"|\|nrefs:\S{1,200}|\+case\.\S{1,200}"  # sacreBLEU's signature
-    r"|(?<!\S)--[a-z][\w-]*[= ]\S+|\b\d+:\d\d(?::\d\d)?\b(?!\.)|\bETA:|\b\d+\s?[mu]?s/(?:step|epoch|sample)"
+    r"|(?<!\S)--[a-z][\w-]*[= ]\S+|\b\d+:\d\d(?::\d\d)?\b(?!\.)"
+    r"|\bETA:(?: \d+s\b)?|\b\d+\s?[mu]?s/(?:step|epoch|sample)"
 )
 _CLAUSE_BREAK = re.compile(r"[|;\t]|,(?![^()]{0,40}\))|\s-+>?\s|\.\s(?=[A-Z])|。")
 _ENDS_IN_SIGN = re.compile(r"(?:[:=]|->|=>|→|\s-)[\s\[(*$]*$")
@@ -39,6 +40,9 @@ _LISTED = re.compile(
 )
 _SERIES = re.compile(r"\[\s{0,4}(?:-?\d*\.\d+,?\s{1,4}){1,500}-?\d*\.\d+\s{0,4}\]")
 _QUOTED_LABEL = re.compile(r"""\(u?['"]([^'"]{1,80}?)[:= ]{0,3}['"], (?=[-\d])""")
+_ROUGE_PART = re.compile(r"(ROUGE-[\w.*]{1,6}) Average_([RPF])\b")
+_ROUGE_PARTS = {"R": "recall", "P": "precision", "F": ""}
+"""Of the three values that ROUGE-1.5.5 prints, papers report F."""
 _MAX_LEAD = 300
 
 
@@ -132,6 +136,8 @@ class ProseReader:
 
 def _as_pairs(line: str) -> str:
     """The line with each value next to its name, and without numbers that are no single result."""
+    if "ROUGE" in line:
+        line = _ROUGE_PART.sub(lambda found: f"{found[1]} {_ROUGE_PARTS[found[2]]}", line)
     line = _DECIMAL_COMMA.sub(r"\1.\2", _NOISE.sub(" ", line))
     if "/" in line:
         line = _SLASHED.sub(_unzip, line)
