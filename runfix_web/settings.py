@@ -95,6 +95,7 @@ TEMPLATES = [
                 "runfix_web.console.templatetags.deliveries",
                 "runfix_web.console.templatetags.diagnoses",
                 "runfix_web.console.templatetags.figures",
+                "runfix_web.console.templatetags.reports",
                 "runfix_web.console.templatetags.seeds",
                 "runfix_web.console.templatetags.validations",
             ],

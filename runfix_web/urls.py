@@ -14,6 +14,7 @@ from runfix_web.console.views import (
     orders,
     papers,
     projects,
+    reports,
     runs,
 )
 
@@ -41,6 +42,8 @@ urlpatterns = [
     path("runs/<int:run_id>/more-time/", runs.more_time, name="more-time"),
     path("runs/<int:run_id>/deliver/", orders.deliver, name="deliver"),
     path("runs/<int:run_id>/patch/", orders.download, name="delivered-patch"),
+    path("runs/<int:run_id>/report.<slug:form>", reports.report, name="report"),
+    path("runs/<int:run_id>/capsule/", reports.capsule, name="capsule"),
     path("runs/<int:run_id>/roll-back/", orders.roll_back, name="roll-back"),
     path("runs/<int:run_id>/targets/", judging.targets, name="set-targets"),
     path("runs/<int:run_id>/point/", judging.point, name="point"),

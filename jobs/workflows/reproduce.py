@@ -1,5 +1,6 @@
 """Read, plan, ask; then run, diagnose and repair until the experiment completes or needs a person."""
 
+from jobs.capsules.adoption import adopt_plan
 from jobs.engine.halts import NeedsPerson, Stop
 from jobs.engine.journal import Journal
 from jobs.engine.permissions import permit
@@ -11,6 +12,7 @@ from jobs.workflows import cards
 from jobs.workflows.diagnose import case_for
 from jobs.workflows.memory import remembered_plan
 from jobs.workflows.repair_loop import run_until_done
+from jobs.workflows.repeating import origin_of, with_origin
 from jobs.workflows.scan import read_source
 from jobs.workflows.seeds import run_other_seeds, with_seeding
 from projects.models import Snapshot, home
@@ -27,13 +29,15 @@ def reproduce(journal: Journal) -> None:
         raise NeedsPerson("needs_command", "RunFix found no command to run. Name one in the plan.")
     if run.request.plan_only:
         raise Stop("plan_only", "Only a plan was asked for, so nothing was run.")
-    permit(journal, "permit/plan", cards.whole_plan(run, plan))
+    permit(journal, "permit/plan", with_origin(run, cards.whole_plan(run, plan)))
     run_until_done(journal, plan)
     run_other_seeds(journal)
 
 
 def _plan(journal: Journal, snapshot: Snapshot) -> Plan:
     run = journal.run
+    if origin := origin_of(run):
+        return with_seeding(run, adopt_plan(origin, run.request, snapshot.scan, snapshot.tree, home()))
     plan = make_plan(snapshot.scan, snapshot.tree, snapshot.state.history, run.request, home())
     if plan.command is None:
         return plan

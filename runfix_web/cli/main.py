@@ -13,7 +13,19 @@ import typer
 
 from audit.errors import UserError
 from projects.text import storable
-from runfix_web.cli import agent, approvals, audit, diagnose, patches, reproduce, runs, scan, validate, web
+from runfix_web.cli import (
+    agent,
+    approvals,
+    audit,
+    diagnose,
+    patches,
+    reports,
+    reproduce,
+    runs,
+    scan,
+    validate,
+    web,
+)
 from runfix_web.cli.options import JSON_HELP
 from runfix_web.cli.output import ExitCode, Output, Reply, failure
 
@@ -37,11 +49,13 @@ _COMMANDS: list[Callable[..., object]] = [
     patches.patch_apply,
     patches.patch_recover,
     patches.deliver,
+    reports.report,
     audit.audit,
 ]
 for command in _COMMANDS:
     app.command(epilog=JSON_HELP)(command)
 app.add_typer(runs.app, name="runs")
+app.add_typer(reports.capsule, name="capsule")
 app.add_typer(approvals.app, name="approvals")
 
 

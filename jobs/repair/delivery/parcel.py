@@ -27,7 +27,7 @@ def pack(original: Path, patched: Path, plan: Plan, environment: Environment, st
     lock, note = (_free_name(name, original, patched) for name in ("runfix-lock.txt", "RUNFIX.md"))
     changes = [
         *(change for change in edits if change.before != change.after),
-        Change(lock, None, File(lock_text(_recipe(environment)).encode())),
+        Change(lock, None, File(lock_text(recipe_of(environment)).encode())),
         Change(note, None, File(_note(plan, environment, lock, standing).encode())),
     ]
     return Parcel(changes=changes)
@@ -39,7 +39,7 @@ def _free_name(name: str, *trees: Path) -> str:
     return next(each for each in names if not any(os.path.lexists(tree / each) for tree in trees))
 
 
-def _recipe(environment: Environment) -> Recipe:
+def recipe_of(environment: Environment) -> Recipe:
     """An interpreter that was used as it is has none, so what it held is pinned."""
     pins = [f"{name}=={version}" for name, version in sorted(environment.packages.items())]
     return environment.recipe or Recipe(python=environment.version, pins=pins)

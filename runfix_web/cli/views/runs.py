@@ -28,10 +28,16 @@ def run_view(run: Result) -> RenderableType:
         _comparisons(compared, run["why_not_higher"] or "") if compared else None,
         seeds_view(run["seeds"]) if run["seeds"] else None,
         facts(_reasons(run) | plan),
+        _likeness(run["capsule"]) if run["capsule"] else None,
         *map(_next_step, run["next_steps"]),
         card_view(run["approval"]) if run["approval"] else None,
         copyable({"Log": log, "Files": run["folder"], "Next": run["next"]}),
     )
+
+
+def _likeness(found: Result) -> Group:
+    style = "bold green" if found["same_verdict"] else "bold red"
+    return Group(plain(found["sentence"], style), *map(plain, found["differences"]))
 
 
 def runs_view(runs: Sequence[Result]) -> RenderableType:

@@ -1,0 +1,1 @@
+"""A signed zip of a run, which another installation can verify and run again."""

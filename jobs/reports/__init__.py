@@ -1,0 +1,1 @@
+"""A run, written up for a reader who has no RunFix."""
