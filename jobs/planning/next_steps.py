@@ -16,6 +16,7 @@ from projects.scan.vocabulary import read_name
 from projects.sources.facts import Origin
 
 SEEDS = 5
+_ENOUGH_SEEDS = 20
 MOST_SIBLINGS = 3
 
 _NUMBER = re.compile(r"(?<![\w./])-?\d*[.,]?\d+(?![\w/]|\.\d)")
@@ -53,7 +54,7 @@ def next_steps(
     steps = named[:MOST_SIBLINGS]
     if found := _where_written(missed, claims, origins):
         steps.append(_older_commit(request, ran, *found))
-    if request.seeds < SEEDS and any(each.status == "mismatch" for each in comparisons):
+    if request.seeds < _ENOUGH_SEEDS and any(each.status == "mismatch" for each in comparisons):
         steps.append(_more_seeds(request))
     unique: dict[str, NextStep] = {}
     for step in [*steps, *siblings[:MOST_SIBLINGS]]:
@@ -62,11 +63,12 @@ def next_steps(
 
 
 def _more_seeds(request: Request) -> NextStep:
+    seeds = max(SEEDS, 2 * request.seeds)
     return NextStep(
         kind="seeds",
-        title=f"Run it with {SEEDS} seeds",
+        title=f"Run it with {seeds} seeds",
         reason="Their mean and spread tell whether the gap is seed noise.",
-        request=request.model_copy(update={"seeds": SEEDS}),
+        request=request.model_copy(update={"seeds": seeds}),
     )
 
 
