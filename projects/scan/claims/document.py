@@ -29,7 +29,6 @@ class Block:
     """The nearest first."""
     lead: str = ""
     """The paragraph before it, in its section."""
-    section_line: int = 0
 
     @property
     def surroundings(self) -> tuple[str, ...]:
@@ -64,14 +63,12 @@ def _passages(text: str) -> Iterator[Block]:
 
 def _placed(blocks: list[Block]) -> Iterator[Block]:
     headings: dict[int, str] = {}
-    lead, section_line = "", 0
+    lead = ""
     for block in blocks:
         if block.kind == "heading":
             headings = {level: text for level, text in headings.items() if level < block.level}
             headings[block.level] = block.text[:200]
-            lead, section_line = "", block.line
-        yield replace(
-            block, headings=tuple(reversed(headings.values())), lead=lead, section_line=section_line
-        )
+            lead = ""
+        yield replace(block, headings=tuple(reversed(headings.values())), lead=lead)
         if block.kind == "paragraph" or (block.kind == "item" and not re.search(r"\d\.\d", block.text)):
             lead = " ".join(block.text.split())[-400:]

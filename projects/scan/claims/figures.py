@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from projects.scan.claims.cues import says
 from projects.scan.claims.document import Block
 from projects.scan.vocabulary import AVERAGES, Name, read_name
 
@@ -28,6 +29,10 @@ class Figure:
     """What it is for: its row and column, or the data set in its sentence."""
     in_percent: bool = False
     """A header says so."""
+
+    @property
+    def subject(self) -> str:
+        return ", ".join(dict.fromkeys(self.labels))
 
     @property
     def value(self) -> float:
@@ -72,18 +77,19 @@ def target_name(metric_text: str, *nearby: str) -> str:
     """Such as `test_macro_f1`. The split may come from the texts nearby, the nearest first."""
     said = meaning(metric_text)
     splits = [said.split, *(split for text in nearby if (split := meaning(text).split) != "train")]
-    split = next(filter(None, splits), "")
+    split = [str(each) for each in splits if each][:1]
     if not said.metric:
-        return "_".join(
-            [split, *(said.tags[:4] if any(map(str.isalpha, said.tags[:4])) else ["score"])]
-        ).strip("_")
+        is_name = any(map(str.isalpha, said.tags[:4])) and not says(metric_text, "data_set")
+        return "_".join([*split, *(tag[:20] for tag in said.tags[:4])] if is_name else [*split, "score"])
     base = "map" if said.metric.name == "ap" and "map" in metric_text.lower() else said.metric.name
     cutoff = next((variant for variant in said.variants if variant[0] == "@"), "")
     base = f"top{cutoff[1:]}_{base}" if cutoff and base in ("accuracy", "error") else base + cutoff
     qualifiers = sorted((said.variants - {cutoff}) | AVERAGES.intersection(said.tags))
-    return "_".join([split, *qualifiers, base]).strip("_")
+    return "_".join([*split, *qualifiers, base])
 
 
 def is_plausible(number: re.Match[str], metric_text: str) -> bool:
     metric = meaning(metric_text).metric
+    if metric and metric.kind == "score":
+        return 0 < abs(value_of(number)) <= 100
     return not metric or metric.kind == "amount" or abs(value_of(number)) <= 100

@@ -1,9 +1,9 @@
-"""The results in sentences, lists and sample output."""
+"""The results in sentences and lists."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
+from projects.scan.claims.attribution import CLAUSE_END, Attribution
 from projects.scan.claims.cues import cue, ends_with, says
 from projects.scan.claims.document import Block
 from projects.scan.claims.figures import (
@@ -15,36 +15,15 @@ from projects.scan.claims.figures import (
     meaning,
     target_name,
 )
-from projects.scan.claims.ownership import Identity, is_borrowed, is_quoted
+from projects.scan.claims.ownership import Identity
 
 MAX_SENTENCE = 800
 
 _SENTENCE_END = re.compile(
     r"(?<!\bal)(?<!\bvs)(?<!\be\.g)(?<![Aa]cc)[.!?](?=\s+[A-Z])|。|(?<=[\d%])(?=\n[A-Z][^\n]*:)"
 )
-_CLAUSE_END = re.compile(r"[,;()\n|]|\b(?:and|while|with|but|which|after|using|when|vs|compared)\b|和|、")
 _LINKING = re.compile(
     r"(?i)(\s|[:=~≈]|\b(of|is|was|to|at|about|around|approximately|roughly|only|up)\b|为|是|约)+$"
-)
-_COMMAND = re.compile(r"\s*(\$ |(\w+=\S+ )*(python|bash|sh|pip|torchrun)[\d.]* |--|\./)")
-# A closed aside with a number of its own, and a boast.
-_NO_PARTY = re.compile(
-    r"(?i)\([^()]*\d\.\d[^()]*\)|(\ba|new|achiev\w+|reach\w+|obtain\w+) (state.of.the.art|sota)"
-)
-_COUNTER = re.compile(r"\s*\[?\d+(/\d+)?[]\s]")
-_OUTPUT_LANGUAGES = (
-    "",
-    "text",
-    "txt",
-    "plain",
-    "plaintext",
-    "console",
-    "log",
-    "output",
-    "bash",
-    "sh",
-    "shell",
-    "json",
 )
 
 
@@ -56,36 +35,14 @@ def prose_figures(block: Block, identity: Identity) -> Iterator[Figure]:
         line += sentence.count("\n")
 
 
-def output_figures(block: Block, identity: Identity) -> Iterator[Figure]:
-    """What a sample of output ends with, and what the comments beside commands promise."""
-    results: list[Figure] = []
-    progress: list[Figure] = []
-    is_output = block.language.strip() in _OUTPUT_LANGUAGES
-    for line, text in enumerate(block.text.split("\n"), block.line):
-        if not is_output or _COMMAND.match(text):
-            text = text.partition("#")[2]
-        text = re.sub(r"['\"]|tensor\(", "", text.replace("+/-", "±").replace("+-", "±"))
-        found = list(prose_figures(replace(block, text=text, line=line), identity))
-        if (
-            (says(text, "progress") or _COUNTER.match(text))
-            and not meaning(text).marks & {"final", "summary"}
-            and not text.lstrip().lower().startswith("best")
-        ):
-            progress = found or progress
-        else:
-            results += found
-    kept = [figure for figure in results or progress if not figure.name.startswith("train")]
-    scores = [figure for figure in kept if not figure.name.endswith("loss")]
-    return iter(scores or (kept if results else []))
-
-
 class _Sentence:
     def __init__(self, text: str, line: int, block: Block, identity: Identity) -> None:
         self.lines, self.line, self.block, self.identity = text, line, block, identity
         self.text = text.replace("\n", " ")
+        self.attribution = Attribution(self.text, block, identity)
 
     def figures(self) -> Iterator[Figure]:
-        numbers = [each for each in NUMBER.finditer(self.text) if is_measured(each)]
+        numbers = [each for each in NUMBER.finditer(self.text) if is_measured(each) or self._is_named(each)]
         starts = [0, *(number.end() for number in numbers)]
         ends = [*(number.start() for number in numbers[1:]), len(self.text)]
         metric, used = self._listed_metric(), 0
@@ -97,17 +54,29 @@ class _Sentence:
                 continue
             named, length = self._metric(before, after)
             used = number.end() + length
-            metric = in_turn.get(number) or named or metric or self._earlier_metric(number)
+            metric = (
+                in_turn.get(number)
+                or named
+                or self._unknown_metric(before, after)
+                or metric
+                or self._earlier_metric(number)
+            )
             if metric and is_plausible(number, metric):
-                tail = _CLAUSE_END.split(after)[0]
+                tail = CLAUSE_END.split(after)[0]
                 yield Figure(
-                    name=target_name(metric, _CLAUSE_END.split(before)[-1], tail),
+                    name=target_name(metric, self._paired_split(number), CLAUSE_END.split(before)[-1], tail),
                     number=number,
-                    own=self._is_own(number, before, after),
+                    own=self.attribution.is_own(number, before, after),
                     line=self.line + self.lines.count("\n", 0, number.start()),
                     block=self.block,
                     labels=self._labels(before, tail),
                 )
+
+    def _is_named(self, number: re.Match[str]) -> bool:
+        """A whole number is a result only as in `a mean reward of 4521`."""
+        name = re.search(r"\ban? ((?:[\w-]+ ){1,3})of (about )?$", self.text[: number.start()][-80:])
+        metric = meaning(name[1]).metric if name else None
+        return bool(metric and metric.name != "loss")
 
     def _metrics_in_turn(self, numbers: list[re.Match[str]]) -> dict[re.Match[str], str]:
         """As in `precision and recall are 91.5 and 88.2`, or `P/R: 91.5/88.2`."""
@@ -118,24 +87,58 @@ class _Sentence:
     def _earlier_metric(self, number: re.Match[str]) -> str | None:
         """For `this code reaches 76.1%`, the metric that the paragraph or its heading has named."""
         before = self.text[: number.start()]
-        if self.block.kind == "code" or not ends_with(before.rstrip(" ~"), "linking"):
+        if self.block.kind == "code" or not ends_with(before.rstrip(" ~"), "linking", "attaining"):
             return None
-        if cue("change_before").search(before) or re.search(r"\b(is|are|of|to|be) $", before):
+        if cue("change_before").search(before) or (
+            re.search(r"\b(is|are|of|to|be) $", before) and not self.identity.owns(before)
+        ):
             return None
         return first_metric([self.block.text.partition(self.lines)[0], *self.block.headings[:1]])
+
+    def _unknown_metric(self, before: str, after: str) -> str | None:
+        """As in `we reach a Chamfer distance of 0.42`, `we reach 4.1 MOS` or `Valid 58.3`."""
+        if self.block.kind == "code":
+            return None
+        if (named := re.search(r"(\w+) an? ((?:[\w-]+ ){1,4})of ~?$", before[-120:])) and says(
+            named[1], "attaining"
+        ):
+            return None if says(named[2], "setting", "change") else named[2]
+        if ends_with(before.rstrip(), "attaining") and (
+            acronym := re.match(r" ([A-Za-z]?[A-Z]{2,}\w*)", after)
+        ):
+            return acronym[1]
+        label = " ".join(before.split()[-1:])
+        is_split = meaning(label).split in ("validation", "test")
+        return label if is_split and "%" not in self.text and not meaning(self.text).metric else None
+
+    def _paired_split(self, number: re.Match[str]) -> str:
+        """As in `61.2 / 58.8 (validation / test)`."""
+        if pair := re.search(r"\((\w+) ?/ ?(\w+)\)", self.text):
+            return pair[2] if self.text[: number.start()].rstrip().endswith("/") else pair[1]
+        return ""
 
     def _listed_metric(self) -> str | None:
         """For an item such as `Cora: 81.5`, the metric that the list is of."""
         is_entry = self.block.kind != "code" and re.fullmatch(
             r"[^:]{1,50}: ?[~\d.±% ]+(\(.*\))?\.?", self.text.strip()
         )
-        return first_metric(self.block.surroundings[:3]) if is_entry else None
+        if not is_entry:
+            return None
+        about = " ".join(self.block.surroundings[:3])
+        of_results = (
+            says(about, "results", "attaining")
+            and not says(about, "setup")
+            and not says(self.text, "setting")
+        )
+        return first_metric(self.block.surroundings[:3]) or (
+            self.text.partition(":")[0] if of_results else None
+        )
 
     def _is_something_else(self, before: str, after: str) -> bool:
         """A version, a setting, a size or a gain."""
-        clause = _CLAUSE_END.split(before)[-1]
+        clause = CLAUSE_END.split(before)[-1]
         name = _LINKING.sub("", before[-80:])
-        following = _CLAUSE_END.split(after)[0].split()[:3]
+        following = CLAUSE_END.split(after)[0].split()[:3]
         if "than" in following[:1] or (
             following[:1] not in (["on"], ["in"], ["for"]) and says(" ".join(following), "change_after")
         ):
@@ -145,7 +148,13 @@ class _Sentence:
         if ends_with(before.rstrip(" ~"), "change_before") or ends_with(name, "change_before"):
             return True
         if ends_with(before.rstrip(" >=<"), "software") or re.search(
-            r"(--[\w-]+[ =]|[<>]=? ?|at IoU )$", before
+            r"(--[\w-]+[ =]|<=? ?|>= ?|at IoU |×\d*=?)$", before
+        ):
+            return True
+        if (
+            (assigned := re.search(r"(\w+) ?= ?$", before[-80:]))
+            and "_" in assigned[1]
+            and not meaning(assigned[1]).metric
         ):
             return True
         if says(before.rpartition(",")[2], "condition") or (
@@ -156,9 +165,9 @@ class _Sentence:
 
     def _metric(self, before: str, after: str) -> tuple[str | None, int]:
         """The words that name the number, and how much of the text after it they take."""
-        following = " ".join(_CLAUSE_END.split(after.lstrip(" ("))[0].split()[:5])
+        following = " ".join(CLAUSE_END.split(after.lstrip(" ("))[0].split()[:5])
         following = re.split(r" (?:on|for|in|at|over) (?=\S)", following)[0]
-        preceding = " ".join(_CLAUSE_END.split(before.rstrip(" (:="))[-1].split()[-9:])
+        preceding = " ".join(CLAUSE_END.split(before.rstrip(" (:="))[-1].split()[-9:])
         is_labelled = before.rstrip().endswith((":", "=")) or self.block.kind == "code"
         names_next = re.match(r"[^,;(]*[:=]", after) or (is_labelled and meaning(preceding).metric)
         if meaning(following).metric and not names_next:
@@ -166,50 +175,17 @@ class _Sentence:
         if meaning(preceding).metric:
             return first_metric([preceding]) or preceding, 0
         if self.block.kind != "code" and (
-            before.rstrip().endswith(":") or ends_with(before.rstrip(" ~"), "linking")
+            before.rstrip().endswith(":") or ends_with(before.rstrip(" ~"), "linking", "attaining")
         ):
             return first_metric([before]), 0
         return None, 0
 
-    def _is_own(self, number: re.Match[str], before: str, after: str) -> bool:
-        """The last mention of a party before the number decides, unless one is named right after it."""
-        tail = _CLAUSE_END.split(after)[0]
-        if re.search(r"\bfrom( \w+)? ?$|[从由]$", before) and re.search(r"\bto\b|[到至]", after):
-            return False
-        if re.search(r"\bto ?$|[到至]$", before) and re.search(
-            r"\bfrom\b|[从由]", self.text[: number.start()]
-        ):
-            return True
-        if self.identity.owns(tail) and re.match(r" ?(for|with|by) ", tail):
-            return True
-        is_attributed = is_quoted(tail) and not says(tail, "contrast") and not re.search(r"\bas\b", tail)
-        if (is_attributed and not says(before, "own", "speaker")) or re.match(
-            r" ?\((paper|baseline)\)", after
-        ):
-            return False
-        said = _NO_PARTY.sub("", self.text[: number.start()])
-        ours = _last(cue("own", "speaker"), said), _last(self.identity.pattern, said)
-        theirs = _last(cue("source", "rival", "rival_in_prose", "contrast"), said)
-        if theirs < 0 and max(ours) < 0:
-            rest = self.text[number.end() :]
-            answered = says(rest, "contrast") and self.identity.owns(rest) and NUMBER.search(rest)
-            return not (answered or is_borrowed(self.block) or self._is_listed_rival())
-        return max(ours) >= theirs
-
-    def _is_listed_rival(self) -> bool:
-        return (
-            self.block.kind != "paragraph"
-            and is_quoted(self.block.lead)
-            and not says(self.block.lead, "own", "speaker")
-        )
+    def _is_subject(self, label: str) -> bool:
+        return not meaning(label).metric and (bool(meaning(label).tags) or self.identity.owns(label))
 
     def _labels(self, before: str, tail: str) -> tuple[str, ...]:
         if place := re.search(r"\bon (?:the )?([A-Z][\w-]*)", tail):
             return (place[1],)
         if entry := re.fullmatch(r"\s*([^:,]{1,50}): ?~?", before):
-            return () if meaning(entry[1]).metric else (entry[1],)
+            return (entry[1],) if self._is_subject(entry[1]) else ()
         return tuple(re.findall(r"\b[Oo]n (?:the )?([A-Z][\w-]*)", self.text)[:1])
-
-
-def _last(pattern: re.Pattern[str], text: str) -> int:
-    return max((found.end() for found in pattern.finditer(text)), default=-1)

@@ -8,9 +8,10 @@ from itertools import islice
 from projects.data import Location
 from projects.scan.claims.document import Block, read_blocks
 from projects.scan.claims.figures import Figure, meaning
-from projects.scan.claims.ownership import Identity
+from projects.scan.claims.ownership import Identity, settle_between_blocks
 from projects.scan.claims.producers import Producers, telling_words
-from projects.scan.claims.prose import output_figures, prose_figures
+from projects.scan.claims.prose import prose_figures
+from projects.scan.claims.samples import output_figures
 from projects.scan.claims.tables import table_figures
 from projects.scan.facts import Claim, Command
 from projects.scan.tree import Tree
@@ -23,12 +24,14 @@ def read_claims(tree: Tree, readme: str, commands: list[Command]) -> tuple[list[
     """The project's own, and the baselines, in the README's order."""
     text = tree.text(readme)
     blocks = read_blocks(readme, text[:MAX_CHARACTERS])
-    figures = list(islice(_figures(blocks, Identity(blocks, tree.root.name)), MAX_FIGURES))
+    identity = Identity(blocks, tree.root.name)
+    figures = list(islice(_figures(blocks, identity), MAX_FIGURES))
+    settle_between_blocks(figures, identity)
     if len(text) > MAX_CHARACTERS or len(figures) == MAX_FIGURES:
         tree.warn("The README is too long for all its results to be read.", readme)
     quoted = [figure for figure in figures if not figure.own]
     own = _without_repeats([figure for figure in figures if figure.own], quoted)
-    producers = Producers(commands, readme, own)
+    producers = Producers(commands, readme, blocks, own)
     claims = [_claim(figure, readme, producers.of(figure)) for figure in own]
     return _told_apart(claims, own), [_claim(figure, readme, None) for figure in quoted]
 
@@ -62,7 +65,7 @@ def _claim(figure: Figure, readme: str, command: Command | None) -> Claim:
         value=figure.value,
         percent=figure.percent,
         spread=figure.spread,
-        subject=", ".join(dict.fromkeys(figure.labels)),
+        subject=figure.subject,
         at=Location(path=readme, line=figure.line),
         command=command,
     )
@@ -76,9 +79,10 @@ def _told_apart(claims: list[Claim], figures: list[Figure]) -> list[Claim]:
             namesakes[claim.name, figures[place].block.line, *claim.command.argv].append(place)
     renamed = list(claims)
     for places in namesakes.values():
-        common = set.intersection(*(set(telling_words(figures[place])) for place in places))
+        said = {place: re.findall(r"[^\W_]+", claims[place].subject.lower()) for place in places}
+        common = set.intersection(*map(set, said.values()))
         for place in places:
-            differing = [word[:20] for word in telling_words(figures[place]) if word not in common][:4]
-            name = re.sub(r"_(?=\d)", "", "_".join([*differing, claims[place].name]))
+            differing = [word[:20] for word in said[place] if word not in common and telling_words(word)]
+            name = "_".join([*dict.fromkeys(differing[:4]), claims[place].name])
             renamed[place] = claims[place].model_copy(update={"name": name})
     return renamed

@@ -65,11 +65,12 @@ def _share(label: str, place: int, count: int) -> str:
 
 def _is_no_result(label: str) -> bool:
     """A setting, a size or a gain."""
-    if meaning(label).metric and not says(label, "change") and meaning(label).metrics[-1].name != "loss":
-        return meaning(label).metrics[-1].vague and says(label, "setting") and says(label, "setup")
-    return (
-        "#" in label or says(label, "setting", "change") or bool(re.search(r"\([MGKBsh]\)|/s\b|^std", label))
-    )
+    if says(label, "change") or says(_ASIDE.sub("", label), "knob"):
+        return True
+    metric = meaning(label).metric
+    if metric and metric.name != "loss":
+        return False
+    return says(label, "setting") or bool(re.search(r"#|\([MGKBsh]\)|/s\b", label))
 
 
 def _header_depth(rows: list[list[Cell]]) -> int:
@@ -167,7 +168,9 @@ class _Table:
             return bold
         winners = Counter(n for n in results for c in self.columns if self.rows[n].cells[c].bold)
         compares = says(" ".join([self.corner, *self.block.surroundings[:3]]), "comparison")
-        return {winners.most_common(1)[0][0]} if winners and compares else unquoted
+        if winners and compares:
+            return {winners.most_common(1)[0][0]}
+        return {n for n in unquoted or places if self.identity.is_in_title(self.rows[n].label)} or unquoted
 
     def _is_own_column(self, column: int, header: str) -> bool:
         if is_quoted(
@@ -202,7 +205,7 @@ class _Table:
         about = " ".join([*self.headers, *self.block.surroundings[:3]])
         compares = self.own_columns or any(self.identity.owns(each.label) for each in self.rows)
         if compares or (says(about, "results") and not says(about, "setup")):
-            return self.usual_metric or cue("own", "source").sub("", header)
+            return self.usual_metric or ("score" if self.own_columns else header)
         return None
 
     def figures(self) -> Iterator[Figure]:
@@ -219,11 +222,11 @@ class _Table:
                     yield from self._figure(row, column, header, beside, number, own)
 
     def _holds_results(self, row: _Row) -> bool:
-        if self.metric_rows or says(self.corner, "setup") or says(self.headers[0], "setting"):
-            return bool(self.metric_columns) or not _is_no_result(row.label)
-        return not cue("change").match(row.label.lstrip("%( ")) or (
-            self.identity.owns(row.label) and not re.search(r"(?i)over|vs", row.label)
-        )
+        if self.metric_columns or not (
+            self.metric_rows or self.own_columns or says(self.corner, "setup", "setting")
+        ):
+            return not cue("change").match(row.label.lstrip("%( "))
+        return not _is_no_result(row.label)
 
     def _figure(
         self, row: _Row, column: int, header: str, beside: str, number: re.Match[str], own: bool

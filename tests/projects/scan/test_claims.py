@@ -50,6 +50,16 @@ def test_labelled_readmes(case):
         ("本文方法在测试集上的准确率达到 93.4%，比基线高 1.2%，基线为 92.2%。", "test_accuracy=93.4%"),
         ("Needs Python 3.8 for accuracy. The loss weight is 0.5, and 90% of the data is for training.", ""),
         ("Training stops when accuracy reaches 99.5%. We use mixed precision with PyTorch 1.6.", ""),
+        ("It obtains a BLEU score of 28.7 (Transformer: 27.3).", "bleu=28.7"),
+        ("FernNet gets 82.4% accuracy. A plain ResNet gets 79.1%.", "accuracy=82.4%"),
+        ("We reach a Chamfer distance of 0.42.", "chamfer_distance=0.42"),
+        ("The agent reaches a mean reward of 4521.", "reward=4521"),
+        ("- Ours: 84.2 mIoU\n- DeepLab: 80.1 mIoU", "miou=84.2"),
+        (
+            "It has perplexities of 60.1 / 57.9 (valid / test).",
+            "validation_perplexity=60.1 test_perplexity=57.9",
+        ),
+        ("```\nAverage Precision (AP) @[ IoU=0.50 | area= all | maxDets=100 ] = 0.615\n```", "ap@50=0.615"),
         ("<!-- Our accuracy is 91.5% -->", ""),
         (
             "```\nEpoch 1 loss 0.9 acc 0.61\nEpoch 2 loss 0.4 acc 0.82\nTest loss: 0.5, test acc: 0.79\n```",
@@ -105,6 +115,11 @@ def test_prose_and_output(scan, text, wanted):
         (
             "Mean reward\n\n" + table("Game | DQN | Ours", "Pong | 18 | 21", "Qbert | 10,596 | 13,455"),
             "reward=21 reward=13455",
+        ),
+        (table("Setting | Value", "Target accuracy | 0.9", "IoU threshold | 0.5"), ""),
+        (
+            "Paper:\n\n" + table("Net | F1", "A | 80.1") + "\nOurs:\n\n" + table("Net | F1", "A | 79.1"),
+            "f1=79.1",
         ),
         (table("Dataset | Nodes | Homophily", "Cora | 2708 | 0.81"), ""),
         ("## Results\n\n" + table("Name | Default", "tau | 0.5", "noise | 0.1"), ""),
