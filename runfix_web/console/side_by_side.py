@@ -82,13 +82,14 @@ def _verdict(side: Side) -> Facts:
         claims[each.claim] = Fact(
             ": ".join(said), each.observation.at if each.observation and not study else None
         )
-    closing = {
+    overall = {
+        "Level": run.level and wording.level_title(run.level),
         "Seeds": f"The mean of {len(study.runs)} runs is judged; the metrics are the first’s"
         if study
         else None,
         "Why not higher": run.verdict.why_not_higher if run.verdict else None,
     }
-    return _stated({"Level": run.level and wording.level_title(run.level)}) | claims | _stated(closing)
+    return _stated(overall) | claims
 
 
 def _metrics(side: Side) -> Facts:
