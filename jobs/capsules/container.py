@@ -49,7 +49,8 @@ def is_plain(name: str) -> bool:
     return not re.search(r"[\\\0]|^\w:", name) and {"", ".", ".."}.isdisjoint(name.split("/"))
 
 
-def write_capsule(file: IO[bytes], contents: Contents, key: SigningKey, exported_by: str) -> None:
+def write_capsule(file: IO[bytes], contents: Contents, key: SigningKey, exported_by: str) -> str:
+    """Returns the capsule's SHA-256, and leaves the file at its start."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
         files = {name: _add(zipped, name, content) for name, content in contents.items()}
         if len(files) > MOST_FILES or sum(each.size for each in files.values()) > LARGEST_CAPSULE:
@@ -63,6 +64,9 @@ def write_capsule(file: IO[bytes], contents: Contents, key: SigningKey, exported
         zipped.comment = bytes(_SEAL_LENGTH)
     file.write(key.sign(_sealed_message(file)).encode())
     file.seek(0)
+    digest = _measure(file).sha256
+    file.seek(0)
+    return digest
 
 
 @dataclass(frozen=True)

@@ -58,9 +58,7 @@ def export(actor: Actor, run_id: int, file: BinaryIO) -> None:
         )
     if key is None:
         raise UserError("no_key", "The signing key is lost or damaged. Restore `audit/` from a backup.")
-    write_capsule(file, gather(attempt, key), key, actor.name)
-    digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
-    file.seek(0)
+    digest = write_capsule(file, gather(attempt, key), key, actor.name)
     note(run, "capsule.exported", f"{run} was exported as a capsule", actor=actor, sha256=digest)
 
 

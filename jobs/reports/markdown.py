@@ -15,7 +15,9 @@ from jobs.reports.document import (
 )
 
 # Markup anywhere; an underscore that is not inside a word; what starts a list; what would become a link.
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+](?!\d)|:(?=//)|(?<=www)\.", re.IGNORECASE
+)
 _LIST_NUMBER = re.compile(r"^(\d+)(?=[.)]( |$))")
 
 

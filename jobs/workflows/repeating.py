@@ -60,7 +60,7 @@ def likeness(run: Run) -> Likeness | None:
     statuses = [[(each.claim, each.status) for each in side] for side in (comparisons, record.comparisons)]
     same = run.level == record.verdict.level and statuses[0] == statuses[1]
     sentence = (
-        f"The verdict is {'the same as' if same else 'not'} the capsule's: that was {record.verdict.level}."
+        f"The verdict is {'the same as' if same else 'not'} the capsule's, which is {record.verdict.level}."
     )
     return Likeness(same_verdict=same, sentence=sentence.replace("_", " "), differences=differences)
 

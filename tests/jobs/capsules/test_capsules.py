@@ -6,14 +6,16 @@ import zipfile
 import pytest
 
 from audit.errors import UserError
+from audit.evidence import file_digest
 from audit.keys import SigningKey
+from audit.models import Entry
 from jobs.capsules import source
 from jobs.capsules.container import write_capsule
 from jobs.capsules.verification import verified
 from jobs.execution.sandboxes import choose_sandbox
 from jobs.operations import approvals, capsules
 from jobs.workflows.repeating import likeness
-from tests.jobs.driving import actor, audited, run_through, settle
+from tests.jobs.driving import actor, run_through, settle
 from tests.repos import PAPER, git, make_repo, write_files
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -24,7 +26,8 @@ def exported(repo, **choices):
     run, path = run_through(repo, targets=TARGET, **choices), repo.with_name("capsule.zip")
     with path.open("x+b") as file:
         capsules.export(actor(), run.pk, file)
-    assert audited(run)[-1] == "capsule.exported"
+    entry = Entry.objects.get(run_id=run.pk, action="capsule.exported")
+    assert entry.details["sha256"] == file_digest(path)
     return path
 
 

@@ -20,7 +20,7 @@ def test_a_miss_is_reported_with_its_evidence_and_repairs(tmp_path):
     assert text.startswith("# paper: Metrics recorded\n")
     assert "| 6 | Metrics matched | No |" in text
     assert "### Why not higher" in text
-    assert re.search(r"Gap:\*\* -?15 points\n.*Tolerance:.*\n.*set by:\*\* RunFix's default", text)
+    assert re.search(r"Gap:\*\* -0.15\n.*Tolerance:.*\n.*set by:\*\* RunFix's default", text)
     assert "```text\n<b>run</b> test accuracy: 0.750\n```" in text
     assert re.search(r"Do not change the science\n.*```diff.*\+from collections.abc", text, re.DOTALL)
     assert run.snapshot.state.commit in text
