@@ -48,7 +48,7 @@ def test_an_empty_log_is_refused(paper):
 
 
 def test_a_failed_run_says_its_cause(paper):
-    make_repo(paper, {"train.py": "open('out/model.txt', 'w')"})
+    make_repo(paper, {"train.py": "open('data/cohort.csv').read()"})
     run = run_through(paper)
-    assert run.diagnoses.get().candidates[0].kind == "output_directory_missing"
-    assert "out" in run.verdict.why_not_higher
+    assert run.diagnoses.get().candidates[0].kind == "dataset_missing"
+    assert "data/cohort.csv" in run.verdict.why_not_higher
