@@ -17,7 +17,7 @@ def readings_of(entries: Iterable[Entry], vocabulary: Vocabulary) -> Iterator[Re
     for clock, entry in enumerate(entries, 1):
         reading = _reading(entry, vocabulary)
         if reading and entry.progress:
-            key = entry.keys, entry.notes, entry.part
+            key = entry.keys, reading.split, reading.tags, entry.part
             reached, trial = series.pop(key, (entry.progress, 0))
             trial = trial if entry.progress > reached else clock
             series[key] = entry.progress, trial
@@ -38,8 +38,7 @@ def _reading(entry: Entry, vocabulary: Vocabulary) -> Reading | None:
     marks = frozenset[str]().union(*(name.marks for name in said))
     if marks & {"quoted", "setting"} or ("spread" in marks and not entry.number.has_spread):
         return None
-    split = "validation" if "cross_validated" in marks else None
-    split = _split(texts, said) or split
+    split: Split | None = _split(texts, said) or ("validation" if "cross_validated" in marks else None)
     value = f"{entry.number.value:.10g}{'%' if entry.number.percent else ''}"
     return Reading(
         metric=names[at].metrics[-1],

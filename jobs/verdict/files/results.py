@@ -15,11 +15,13 @@ from jobs.verdict.ledger import Ledger
 from jobs.verdict.readings import Reading, Standing
 from projects.scan.vocabulary import Vocabulary
 from projects.sources.facts import FileChange
+from projects.text import read_text
 
 MOST_FILES = 1000
 MOST_TEXT_BYTES = 32 * MB
 MOST_TRACKER_BYTES = 512 * MB
 MOST_READINGS = 50_000
+_SAMPLE = 32_768
 
 
 def read_results(
@@ -34,7 +36,7 @@ def read_results(
         if not naming or len(found) > MOST_READINGS:
             continue
         with suppress(*UNREADABLE):
-            if _is_plain_file(root, path, form) and not earlier.has_copy_of(root / path):
+            if _is_worth_reading(root, path, form, vocabulary) and not earlier.has_copy_of(root / path):
                 readings = map(naming.applied_to, form.read(root / path, vocabulary))
                 if own := _own(root / path, path, readings, earlier, tracer):
                     found += _with_training_split(own)
@@ -57,9 +59,15 @@ def _candidates(changes: list[FileChange], earlier: Earlier) -> Iterator[tuple[s
         yield from ((path, forms[path]) for path in smallest_first(group, most_bytes)[:MOST_FILES])
 
 
-def _is_plain_file(root: Path, path: str, form: Format) -> bool:
+def _is_worth_reading(root: Path, path: str, form: Format, vocabulary: Vocabulary) -> bool:
     file = root.resolve() / path
-    return file.is_file() and file.resolve() == file and file.stat().st_size <= form.most_bytes
+    if not file.is_file() or file.resolve() != file or file.stat().st_size > form.most_bytes:
+        return False
+    if form.tracker or file.stat().st_size <= 2 * _SAMPLE:
+        return True
+    # A long file that names no metric near either end is data.
+    text = read_text(file)
+    return bool(vocabulary.read(f"{text[:_SAMPLE]} {text[-_SAMPLE:]}").metric)
 
 
 def _own(

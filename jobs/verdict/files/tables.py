@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 
 from jobs.verdict.files.facts import WORDS, Entry, UnreadableError
@@ -95,7 +95,9 @@ class _Table:
         above = self._header
         is_second_level = not self._rows_read and len(above) == len(titles) and above != titles
         if is_second_level and any(map(_is_title, above)):
-            spanning = accumulate(above, lambda left, title: title or left)
+            if not any(character.isalpha() for title in titles for character in title):
+                return  # a rule, or a row of signs such as %
+            spanning = [next(filter(None, above[index::-1]), "") for index in range(len(above))]
             titles = [f"{upper} {lower}".strip() for upper, lower in zip(spanning, titles, strict=True)]
         self._header, self._rows_read = titles, 0
 

@@ -74,6 +74,13 @@ def test_steps_in_a_file_are_no_completion_after_an_error(tmp_path):
     assert assessment.outcome == "process_exited"
 
 
+def test_long_history_is_read_to_its_end(tmp_path):
+    rows = "".join(f"{step},0.9000000000000000000000000000\n" for step in range(2500))
+    assessment = run(tmp_path, {"code/r.csv": f"step,test_acc\n{rows}2500,0.7\n"}, ["accuracy"])
+    assert found(assessment) == [0.7]
+    assert assessment.curves[0].points[-1] == (2500, 0.7)
+
+
 TABLE = "model,val_acc,test_acc\ncafé,0.95,0.812\n"
 SEMICOLONS = TABLE.replace(",", ";")
 FORMS = {
@@ -87,6 +94,7 @@ FORMS = {
     "cp1252": TABLE.encode("cp1252"),
     "transposed": "model,café\nval_acc,0.95\ntest_acc,0.812\n",
     "series": ",0\nval_acc,0.95\ntest_acc,0.812\n",
+    "units": "epoch,val_acc,test_acc\n-,%,%\n1,0.5,0.9\n2,0.95,0.812\n",
     "pairs": "val_acc;0,95\ntest_acc;0,812\n",
     "splits as columns": "metric,val,test\naccuracy,0.95,0.812\n",
     "index": ",val_acc,test_acc\n0,0.95,0.812\n",
