@@ -55,7 +55,13 @@ class Attribution:
         subject = re.search(
             r"\b([A-Z]\w*[A-Z][\w+-]*) (?:only )?(\w+)(?: only| an? [\w -]{1,30} of)? $", before[-120:]
         )
-        contrasted = subject and says(subject[2], "attaining") and self.identity.owns(self.block.text)
+        gives_several = len(re.findall(r"\d\.\d", re.sub(r"\([^()]*\)", "", self.block.text))) > 1
+        contrasted = (
+            subject
+            and says(subject[2], "attaining")
+            and gives_several
+            and self.identity.owns(self.block.text)
+        )
         name = aside[1] if aside else subject[1] if subject and contrasted else ""
         return bool(meaning(name).tags) and not (
             meaning(name).metric or says(name, "data_set") or self.identity.owns(before)

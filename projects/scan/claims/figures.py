@@ -76,7 +76,7 @@ def first_metric(texts: Iterable[str]) -> str | None:
 def target_name(metric_text: str, *nearby: str) -> str:
     """Such as `test_macro_f1`. The split may come from the texts nearby, the nearest first."""
     said = meaning(metric_text)
-    splits = [said.split, *(split for text in nearby if (split := meaning(text).split) != "train")]
+    splits = [said.split, *(each.split for each in map(meaning, nearby) if each.split != "train")]
     split = [str(each) for each in splits if each][:1]
     if not said.metric:
         is_name = any(map(str.isalpha, said.tags[:4])) and not says(metric_text, "data_set")

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass
+from itertools import product, starmap
+from string import digits
 
 from projects.scan.claims.cues import cue
 from projects.scan.claims.document import Block
@@ -96,12 +98,13 @@ def _shared(said: set[str], wanted: set[str]) -> set[str]:
     return shared if any(map(str.isalpha, shared)) else set()
 
 
+def _is_same_data(one: str, other: str) -> bool:
+    """`cifar` may be `cifar10`, which is not `cifar100`."""
+    return other in (one, one.rstrip(digits)) or one == other.rstrip(digits)
+
+
 def _is_for_another(each: _Candidate, wanted: set[str], others: set[str], data_sets: set[str]) -> bool:
-    if (
-        data_sets
-        and each.data_sets
-        and not _shared(each.data_sets, data_sets) | _shared(data_sets, each.data_sets)
-    ):
+    if data_sets and each.data_sets and not any(starmap(_is_same_data, product(data_sets, each.data_sets))):
         return True
     shared = _shared(each.said, wanted)
     if not shared:

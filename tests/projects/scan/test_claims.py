@@ -144,7 +144,8 @@ def test_tables(scan, text, wanted):
     "text",
     [
         "====== ====\nModel  F1\n====== ====\nCRF    88.1\nOurs   90.2\n====== ====",
-        ".. list-table::\n   :header-rows: 1\n\n   * - Model\n     - F1\n   * - CRF\n     - 88.1\n   * - Ours\n     - 90.2",
+        ".. list-table::\n   :header-rows: 1\n\n"
+        "   * - Model\n     - F1\n   * - CRF\n     - 88.1\n   * - Ours\n     - 90.2",
         '.. csv-table::\n   :header: "Model", "F1"\n\n   "CRF", 88.1\n   "Ours", 90.2',
     ],
 )
@@ -162,6 +163,12 @@ def test_a_claim_has_its_line_and_the_command_for_its_data_set(scan):
         ("accuracy", 6, None),
     ]
     assert [each.value for each in found.baselines] == [81.5, 79.1, 60.1]
+
+
+def test_data_sets_that_differ_by_a_number_have_their_own_commands(scan):
+    results = table("Dataset | Error", "CIFAR-10 | 4.5", "CIFAR-100 | 21.5")
+    found = scan({"README.md": f"{results}\n`python a.py cifar100` or `python a.py cifar10`", "a.py": ""})
+    assert [each.command.argv[-1] for each in found.claims] == ["cifar10", "cifar100"]
 
 
 def test_a_command_in_the_row_wins(scan):
