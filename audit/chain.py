@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from audit import canonical, checkpoints
 from audit.actors import Actor
-from audit.evidence import EvidenceFile, file_digest
+from audit.digests import file_digest
+from audit.evidence import EvidenceFile
 from audit.keys import SigningKey, load_key
 from audit.models import AppendLock, Entry
 

@@ -1,10 +1,10 @@
 """Files whose digests the chain carries."""
 
-import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 
 from django.conf import settings
+
+from audit.digests import file_digest
 
 
 @dataclass(frozen=True)
@@ -13,11 +13,6 @@ class EvidenceFile:
     """Relative to `RUNFIX_HOME`, so that a home can be moved."""
     sha256: str
     size: int
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def current_digest(relative: str) -> str | None:

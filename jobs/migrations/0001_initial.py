@@ -14,6 +14,40 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Command",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("attempt_number", models.PositiveIntegerField(default=1)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("install", "Install"),
+                            ("prepare", "Prepare"),
+                            ("experiment", "Experiment"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("argv_json", models.TextField()),
+                ("cwd", models.TextField()),
+                ("sandbox", models.CharField(max_length=16)),
+                ("timeout", models.FloatField()),
+                ("ending_json", models.TextField(default="null")),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Host",
             fields=[
                 (
@@ -26,6 +60,114 @@ class Migration(migrations.Migration):
                 ("server", models.CharField(max_length=128)),
                 ("answered_at", models.DateTimeField(null=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Diagnosis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("machine_json", models.TextField()),
+                ("failure_json", models.TextField(default="null")),
+                ("unknowns_json", models.TextField(default="[]")),
+                (
+                    "command",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="jobs.command"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Cause",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(db_index=True, max_length=64)),
+                ("candidate_json", models.TextField()),
+                (
+                    "diagnosis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="causes",
+                        to="jobs.diagnosis",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="GraphNode",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("kind", models.CharField(max_length=32)),
+                ("label", models.TextField()),
+                ("detail", models.TextField(blank=True)),
+                ("at_json", models.TextField(default="null")),
+                ("log_line", models.BigIntegerField(null=True)),
+                (
+                    "diagnosis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="nodes", to="jobs.diagnosis"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="GraphEdge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=32)),
+                ("line", models.BigIntegerField(null=True)),
+                ("function", models.TextField(blank=True)),
+                (
+                    "diagnosis",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="edges", to="jobs.diagnosis"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.graphnode"
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.graphnode"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
         ),
         migrations.CreateModel(
             name="Run",
@@ -41,6 +183,7 @@ class Migration(migrations.Migration):
                 ("request_json", models.TextField()),
                 ("plan_json", models.TextField(default="null")),
                 ("verdict_json", models.TextField(default="null")),
+                ("need_json", models.TextField(default="null")),
                 ("level", models.CharField(blank=True, max_length=32)),
                 (
                     "state",
@@ -93,44 +236,19 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Command",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("install", "Install"),
-                            ("prepare", "Prepare"),
-                            ("experiment", "Experiment"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("title", models.TextField()),
-                ("argv_json", models.TextField()),
-                ("cwd", models.TextField()),
-                ("sandbox", models.CharField(max_length=16)),
-                ("timeout", models.FloatField()),
-                ("ending_json", models.TextField(default="null")),
-                ("started_at", models.DateTimeField(auto_now_add=True)),
-                ("ended_at", models.DateTimeField(null=True)),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="commands", to="jobs.run"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["id"],
-            },
+        migrations.AddField(
+            model_name="diagnosis",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="diagnoses", to="jobs.run"
+            ),
+        ),
+        migrations.AddField(
+            model_name="command",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="commands", to="jobs.run"
+            ),
         ),
         migrations.CreateModel(
             name="Approval",
@@ -162,6 +280,7 @@ class Migration(migrations.Migration):
                 ),
                 ("requested_at", models.DateTimeField(auto_now_add=True)),
                 ("expires_at", models.DateTimeField()),
+                ("on_call", models.BooleanField(default=False)),
                 ("decided_at", models.DateTimeField(null=True)),
                 (
                     "decided_by",
@@ -181,6 +300,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="MetricRule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("pointing_json", models.TextField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.project"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "name"), name="one_rule_of_a_name")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Attempt",
             fields=[
                 (
@@ -190,13 +334,30 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("number", models.PositiveIntegerField()),
-                ("provenance_json", models.TextField()),
+                ("plan_json", models.TextField(default="null")),
+                ("provenance_json", models.TextField(default="null")),
+                ("answers", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("strategy", models.CharField(blank=True, max_length=100)),
+                ("undone", models.BooleanField(default=False)),
+                ("worked", models.BooleanField(default=False)),
+                ("repeat", models.BooleanField(default=False)),
+                ("seed", models.BigIntegerField(null=True)),
                 ("assessment_json", models.TextField(default="null")),
+                ("assessed_for", models.CharField(blank=True, max_length=16)),
                 ("changes_json", models.TextField(default="[]")),
                 (
                     "command",
                     models.OneToOneField(
                         null=True, on_delete=django.db.models.deletion.PROTECT, to="jobs.command"
+                    ),
+                ),
+                (
+                    "diagnosis",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="jobs.diagnosis",
                     ),
                 ),
                 (

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from audit.evidence import file_digest
+from audit.digests import file_digest
 from jobs.engine.journal import Journal
 from jobs.engine.trail import note
 from jobs.environments.facts import Environment

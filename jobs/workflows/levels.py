@@ -5,7 +5,7 @@ from pathlib import Path
 
 from audit.chain import evidence_file
 from audit.checkpoints import audit_folder
-from audit.evidence import file_digest
+from audit.digests import file_digest
 from audit.keys import load_key
 from audit.models import Entry
 from audit.walk import walk_chain

@@ -5,8 +5,9 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from audit.digests import file_digest
 from projects.sources.facts import FileChange, TreeState
-from projects.sources.files import file_digest, remove_tree, walk
+from projects.sources.files import remove_tree, walk
 from projects.sources.snapshots import snapshot_git, snapshot_tree
 from projects.text import storable
 

@@ -5,8 +5,9 @@ import os
 import re
 from pathlib import Path
 
+from audit.digests import file_digest
 from projects.sources.commits import EXECUTABLE_MODE, Commit
-from projects.sources.files import copy_file, file_digest, walk
+from projects.sources.files import copy_file, walk
 from projects.sources.git import checked, git
 
 LARGEST_COMPARED = 16 * 2**20

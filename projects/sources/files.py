@@ -7,6 +7,8 @@ import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from audit.digests import file_digest
+
 
 def walk(
     root: Path, skip: Callable[[os.DirEntry[str]], bool] = lambda entry: False
@@ -51,11 +53,6 @@ def remove_tree(path: Path) -> None:
         except PermissionError:
             _make_writable(path)
             shutil.rmtree(path)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def tree_digest(root: Path) -> str:

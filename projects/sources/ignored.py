@@ -8,8 +8,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from audit.digests import file_digest
 from projects.sources.facts import Link
-from projects.sources.files import copy_file, file_digest
+from projects.sources.files import copy_file
 from projects.sources.names import is_clutter, is_output
 from projects.text import storable
 

@@ -14,11 +14,12 @@ from io import BufferedIOBase
 from itertools import islice
 from pathlib import Path
 
+from audit.digests import file_digest
 from audit.errors import UserError
 from jobs.planning.facts import Arrangement
 from projects.scan.tree import folder_of, is_inside, join
 from projects.sources.archives import ARCHIVE_SUFFIX, LARGEST_UNPACKED, unpack
-from projects.sources.files import copy_file, file_digest, walk
+from projects.sources.files import copy_file, walk
 from projects.sources.paths import inside
 
 MOST_LINKS = 20_000

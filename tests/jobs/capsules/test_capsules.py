@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
+from audit.digests import file_digest
 from audit.errors import UserError
-from audit.evidence import file_digest
 from audit.keys import SigningKey
 from audit.models import Entry
 from jobs.capsules import source
