@@ -66,7 +66,8 @@ def _typed_fingerprint(typed: str) -> str:
 
 def _evidence_in(entries: list[Link], run: int) -> dict[str, str]:
     """Digests by path. Other runs' entries are left out, so only neighbours can be seen to link."""
-    digests, last_sequence, last_hash = {}, -1, ""
+    digests: dict[str, str] = {}
+    last_sequence, last_hash = -1, ""
     for entry in entries:
         try:
             stated = _Statement.model_validate_json(entry.canonical)

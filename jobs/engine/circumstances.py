@@ -1,5 +1,6 @@
 """What a reviewer should know of how an attempt came by its numbers."""
 
+from jobs.engine.lucky_seeds import picked_seed
 from jobs.models import Attempt
 from jobs.planning.facts import Plan
 from jobs.planning.substance import evaluated_weights, only_shows
@@ -25,6 +26,12 @@ def circumstances_of(attempt: Attempt | None, snapshot: Snapshot) -> Circumstanc
             "Make that change as a patch."
         )
     notes = baseline_warnings(attempt.assessment.comparisons, scan.baselines)
+    if picked := picked_seed(attempt, snapshot):
+        seed, missed = picked
+        if missed:
+            objections.append(f"Seed {seed} was picked after run {missed} missed. Run it with several seeds.")
+        else:
+            notes.append(f"This is one run, with the seed {seed}, which the README does not give.")
     if shows == "constant" and attempt.assessment.finals:
         notes.append(f"{command.script} computes nothing: the numbers that it prints are written in it.")
     linked = [each.path for each in plan.arrangements if each.kind == "data"]

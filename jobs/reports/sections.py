@@ -49,15 +49,18 @@ def _verdict(subject: Subject) -> list[Block]:
 
 def _targets(subject: Subject) -> list[Block]:
     if subject.assessment:
-        return [block for each in subject.assessment.comparisons for block in _comparison(each)]
+        pooled = subject.assessment.seeds is not None
+        return [block for each in subject.assessment.comparisons for block in _comparison(each, pooled)]
     targets = subject.run.request.targets
     return [Paragraph("The run gave no result to compare with these."), Bullets(targets)] if targets else []
 
 
-def _comparison(comparison: Comparison) -> list[Block]:
-    unit, seen = " points" if comparison.percent else "", comparison.observation
+def _comparison(comparison: Comparison, pooled: bool) -> list[Block]:
+    """A mean was read from no one line: the section on seeds has each run's."""
+    unit, seen = " points" if comparison.percent else "", None if pooled else comparison.observation
+    on_scale = comparison.observed if comparison.scaled is None else comparison.scaled
     facts = {
-        "Observed": _number(comparison.observed),
+        "Observed mean" if pooled else "Observed": _number(on_scale, "%" * comparison.percent),
         "Gap": _number(comparison.gap, unit),
         "Tolerance": _number(comparison.tolerance, unit),
         "Tolerance set by": _SETTERS.get(comparison.tolerance_by or "", comparison.tolerance_by),
@@ -80,7 +83,7 @@ def _seeds(subject: Subject) -> list[Block]:
 def _spread(spread: Spread, study: SeedStudy) -> list[Block]:
     unit, values = "%" * spread.percent, {each.run.label: each for each in spread.values}
     rows = [
-        [run.label, f"{found.value:.10g}{unit}", f"{_place(found.at)}, in attempt {run.attempt}"]
+        [run.label, f"{found.value:.6g}{unit}", f"{_place(found.at)}, in attempt {run.attempt}"]
         if (found := values.get(run.label))
         else [run.label, "No value", run.state.capitalize()]
         for run in study.runs
@@ -102,8 +105,10 @@ def _notes(subject: Subject) -> list[Block]:
 
 def _metrics(subject: Subject) -> list[Block]:
     finals = subject.assessment.finals if subject.assessment else []
-    rows = [[each.label, each.split or "", f"{each.value:.10g}", _place(each.at)] for each in finals]
+    rows = [[each.label, each.split or "", f"{each.value:.6g}", _place(each.at)] for each in finals]
     blocks: list[Block] = [Table(["Metric", "Split", "Value", "Read from"], rows[:_MOST_ROWS])]
+    if subject.assessment and subject.assessment.seeds:
+        blocks.insert(0, Paragraph("These are the first seed's."))
     if rows[_MOST_ROWS:]:
         blocks.append(Paragraph(f"The run's page lists {len(rows) - _MOST_ROWS} more."))
     return blocks if rows else []
@@ -215,7 +220,7 @@ def _bullets(items: list[str]) -> list[Block]:
 
 
 def _number(value: float | None, unit: str = "") -> str | None:
-    return None if value is None else f"{value:.10g}{unit}"
+    return None if value is None else f"{value:.6g}{unit}"
 
 
 def _place(spot: Spot) -> str:

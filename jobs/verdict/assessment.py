@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jobs.execution.facts import Ending
-from jobs.verdict.comparison import compare, unfinished
+from jobs.verdict.comparison import compare, disowned, unfinished
 from jobs.verdict.completion import Signs, output_file
 from jobs.verdict.curves import Tracer
 from jobs.verdict.facts import Assessment, Comparison, Outcome, Pointing
@@ -58,7 +58,8 @@ def assess(
 
 
 def _compared(target: Target, readings: list[Reading], signs: Signs, pointed: list[Reading]) -> Comparison:
-    return compare(target, readings, signs.error, pointed).model_copy(update={"pointed": bool(pointed)})
+    found = compare(target, readings, signs.error, pointed).model_copy(update={"pointed": bool(pointed)})
+    return disowned(found, signs.admission) if signs.admission else found
 
 
 def _read_log(log: Path, vocabulary: Vocabulary, signs: Signs, tracer: Tracer) -> list[Reading]:

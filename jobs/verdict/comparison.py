@@ -45,6 +45,16 @@ def unfinished(comparison: Comparison) -> Comparison:
     return comparison.model_copy(update={"status": "missing", "explanation": explanation})
 
 
+def disowned(comparison: Comparison, admission: Spot) -> Comparison:
+    if comparison.observation is None:
+        return comparison
+    explanation = (
+        f"The run gave {comparison.observation.label} = {comparison.observation.value:.6g}, but line "
+        f"{admission.line} of its log says “{admission.text}”, so that is no result of the whole experiment."
+    )
+    return Comparison(claim=comparison.claim, status="missing", explanation=explanation)
+
+
 def _select_at(place: str, target: Target, readings: list[Reading]) -> list[Reading]:
     return select_across(target.meaning, within(place, of_metric(target.meaning, readings)))
 
@@ -77,7 +87,10 @@ def _judge(target: Target, reading: Reading) -> Comparison:
         holds = (gap if target.relation == ">=" else -gap) >= -_ROUNDING * abs(target.value)
         bound = "at least" if target.relation == ">=" else "at most"
         finding = f"which {'meets' if holds else 'misses'} the target of {bound} {claimed}"
-    explanation = f"The run gave {_cite(reading)}, {finding}.{_reservation(target, reading)}"
+    rescaled = (
+        "" if math.isclose(value, reading.number.value) else f", that is {_show(value, target.percent)}"
+    )
+    explanation = f"The run gave {_cite(reading)}{rescaled}, {finding}.{_reservation(target, reading)}"
     return found.model_copy(
         update=details | {"status": "match" if holds else "mismatch", "explanation": explanation}
     )

@@ -22,6 +22,13 @@ _ERROR = re.compile(
     r"|\b[Aa]n (?:error|exception) occurred"
     r"|\b(?:[Tt]raining|[Ee]xperiment|[Ee]valuation|[Rr]un) (?:failed|aborted)"
 )
+# The program says itself that its number is not the experiment's.
+_ADMISSION = re.compile(
+    r"(?:not found|not available|unavailable|missing|could not|failed to|warning|fall(?:ing)? ?back).{0,120}"
+    r"\b(?:using|use|generating|to|on) (?:synthetic|random|dummy|fake|mock|placeholder) (?:\w+ )?data"
+    r"|\b(?:fold|seed|split|repetition) #?\d+\b.{0,20}\b(?:failed|crashed)(?!.*retry)"
+    r"|skipping (?:fold|seed|split) #?\d+.{0,40}(?:error|exception|fail)"
+)
 _LOG_SUFFIXES = frozenset(
     {".log", ".out", ".err", ".pyc", ".pyo", ".tmp", ".lock", ".pid", ".cache", ".nbi", ".nbc"}
 )
@@ -57,6 +64,8 @@ class Signs:
         self._last = (0, "", "")
         self._in_traceback = self._in_usage = self._harmless = False
         self.error: Spot | None = None
+        self.admission: Spot | None = None
+        """Where it says that it used stand-in data, or left out a part that failed."""
 
     @property
     def completion(self) -> Spot | None:
@@ -85,6 +94,8 @@ class Signs:
         )
         if self._in_usage:
             return False
+        if not self.admission and _ADMISSION.search(lowered):
+            self.admission = _spot(number, line)
         if _ERROR.search(line):
             self.error = _spot(number, line)
         elif _PHRASE.search(lowered) and not _NOT_YET.search(lowered):

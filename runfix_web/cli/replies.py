@@ -4,7 +4,7 @@ import shlex
 
 from jobs.models import Run
 from jobs.operations.approvals import can_ask_again
-from jobs.verdict.facts import Level
+from jobs.verdict.facts import Comparison, Level
 from jobs.workflows import orders
 from runfix_web import results
 from runfix_web.cli.output import ExitCode, Reply, failure
@@ -67,6 +67,10 @@ def _exit_code(run: Run) -> ExitCode:
     return ExitCode.DONE if done else ExitCode.NO
 
 
+def _can_point(comparison: Comparison) -> bool:
+    return any(reading.split != "train" for reading in comparison.nearest)
+
+
 def _next_command(run: Run) -> str | None:
     if run.active:
         return f"runfix runs follow {run.pk}"
@@ -79,7 +83,7 @@ def _next_command(run: Run) -> str | None:
         return f"runfix agent --resume {run.pk} {flags}"
     assessment = attempt.assessment if (attempt := run.judged_attempt) and attempt.worked else None
     if (
-        unsure := next((each for each in assessment.comparisons if each.nearest), None)
+        unsure := next((each for each in assessment.comparisons if _can_point(each)), None)
         if assessment
         else None
     ):

@@ -67,12 +67,17 @@ def _ladder(reached: str | None) -> Group:
     return Group(*rungs)
 
 
+def _on_scale(comparison: Result) -> str:
+    scaled = comparison["scaled"]
+    return f"{comparison['observed']:g}" if scaled is None else f"{scaled:g}{'%' * comparison['percent']}"
+
+
 def _comparisons(comparisons: Sequence[Result], told: str) -> RenderableType:
     """An explanation that is already `told` below is not given twice."""
     rows = [
         (
             each["claim"],
-            "" if each["observed"] is None else f"{each['observed']:g}",
+            "" if each["observed"] is None else _on_scale(each),
             mark(each["status"] == "match", each["status"]),
             plain("" if each["explanation"] in told else each["explanation"], "dim"),
         )
