@@ -107,12 +107,12 @@ def test_attempts_are_bounded(paper, monkeypatch):
 
 
 def test_missing_data_is_linked_in(paper, tmp_path):
-    files = {"train.py": "print('accuracy: ' + open('data/cohort.csv').read())"}
+    files = {"train.py": "print('accuracy:', int(open('data/cohort.csv').read()) / 4)"}
     run = run_through(make_repo(paper, files), **TARGET)
     assert (run.state, run.reason, run.need.path) == ("waiting", "needs_data", "data/cohort.csv")
     with pytest.raises(UserError, match="nothing at"):
         answer(actor(), run.pk, Answer(data=str(tmp_path / "absent")))
-    data = write_files(tmp_path / "mine", {"cohort.csv": "0.75"})
+    data = write_files(tmp_path / "mine", {"cohort.csv": "3"})
     run = settle(answer(actor(), run.pk, Answer(data=str(data))))
     assert run.level == "reproduced"
     assert len(run.plan.arrangements[-1].digest) == 64
@@ -151,8 +151,8 @@ def test_a_trial_that_is_still_running_at_its_end_has_passed(paper, monkeypatch)
 
 
 def test_data_given_to_a_trial_is_there_for_the_full_run_and_replaces_a_wrong_file(paper, tmp_path):
-    make_repo(paper, {"train.py": "print('accuracy:', float(open('data/score.txt').read()))"})
-    mine = write_files(tmp_path / "mine", {"wrong.txt": "?", "right.txt": "0.75"})
+    make_repo(paper, {"train.py": "print('accuracy:', int(open('data/score.txt').read()) / 4)"})
+    mine = write_files(tmp_path / "mine", {"wrong.txt": "?", "right.txt": "3"})
     run = run_through(paper, trial=True)
     for name in ("wrong.txt", "right.txt"):
         run = settle(answer(actor(), run.pk, Answer(data=str(mine / name), path="data/score.txt")))

@@ -170,9 +170,9 @@ def test_the_verify_page_catches_a_tampered_entry(runfix):
 
 
 def test_missing_data_is_given_on_its_card(runfix, tmp_path):
-    program = "print('accuracy: ' + open('data/cohort.csv').read())"
+    program = "print('accuracy:', int(open('data/cohort.csv').read()) / 4)"
     repo = make_repo(tmp_path / "paper", PAPER | {"train.py": program})
-    data = write_files(tmp_path / "mine", {"cohort.csv": "0.75"})
+    data = write_files(tmp_path / "mine", {"cohort.csv": "3"})
     run = runfix.json("reproduce", repo, "--python", sys.executable, "--expect", "accuracy=0.75").data["run"]
     with browsing(runfix.fresh_link()) as page:
         page.goto(f"{runfix.url}/runs/{run}/")
