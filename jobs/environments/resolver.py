@@ -11,6 +11,7 @@ from uv import find_uv_bin
 
 from jobs.environments.indexes import Indexes, without_credentials
 from jobs.environments.knowledge import known
+from projects.platforms import IS_LINUX
 from projects.process import Finished
 
 OLD_METADATA = Path(__file__).with_name("old_metadata.toml")
@@ -79,6 +80,20 @@ class Answer:
 
 def compile_requirements(
     run: Runner, indexes: Indexes, lines: Iterable[str], cutoff: date | None, flags: Sequence[str]
+) -> Answer:
+    lines = list(lines)
+    answer = _compile(run, indexes, lines, cutoff, flags)
+    on_python_2 = any(flag.startswith("2.7") for flag in flags)
+    if answer.ok or not (on_python_2 and IS_LINUX and "wheels" in answer.error):
+        return answer
+    # uv knows only narrow-Unicode 2.7, and TensorFlow and torch have wide Linux wheels alone. Their macOS
+    # wheels are narrow and came out with them, so they give the versions, and pip takes the Linux files.
+    other = _compile(run, indexes, lines, cutoff, [*flags, "--python-platform", "x86_64-apple-darwin"])
+    return other if other.ok or "wheels" not in other.error else answer
+
+
+def _compile(
+    run: Runner, indexes: Indexes, lines: list[str], cutoff: date | None, flags: Sequence[str]
 ) -> Answer:
     argv = [find_uv_bin(), "pip", "compile", "-", "--no-header", "--no-annotate", "--color=never"]
     argv += ["--no-python-downloads", *indexes.uv_flags(), *flags]
