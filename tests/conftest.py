@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from tests.repos import PAPER, make_repo
+
+# A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
